@@ -1,0 +1,1 @@
+"""Spatial codes and their controller."""

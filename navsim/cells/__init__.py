@@ -1,0 +1,1 @@
+"""Populations that turn features into firing rates."""

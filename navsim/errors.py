@@ -1,0 +1,18 @@
+"""The one kind of error that a user is expected to put right."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message says where it is, what is wrong and what to do."""
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """A remedy for a name that is not among `choices`."""
+    known = list(choices)
+    if close := get_close_matches(str(word).lower(), known, n=1):
+        return f"Did you mean '{close[0]}'?"
+    if not known:
+        return "There are none to choose from."
+    return f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"

@@ -1,0 +1,1 @@
+"""Units and learning rules. Nothing here knows of space."""

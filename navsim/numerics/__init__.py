@@ -1,0 +1,1 @@
+"""What compiled code stands on: the compiler's settings, fast functions and random streams."""

@@ -1,0 +1,1 @@
+"""Motion, senses and the homing task, on batched arrays."""

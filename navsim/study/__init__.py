@@ -1,0 +1,1 @@
+"""Trials, sweeps and the folders they leave."""

@@ -1,0 +1,1 @@
+"""Playback, figures and reports, drawn from plain records."""
