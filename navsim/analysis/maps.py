@@ -1,0 +1,136 @@
+"""Maps recovered from tables of distances, by multidimensional scaling (MDS)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import orthogonal_procrustes
+from scipy.optimize import isotonic_regression
+from scipy.spatial.distance import pdist, squareform
+
+from navsim.analysis.tables import checked_distances, checked_places, distances
+from navsim.analysis.weights import bearing_cosines, correlation, standardised
+from navsim.errors import InputError
+
+
+class Scaling(NamedTuple):
+    points: np.ndarray
+    r2: float  # between the map's distances and the table's, the latter rescaled in order if non-metric
+    stress: float  # Kruskal's first formula
+
+
+def mds(table: ArrayLike, *, metric: bool = True) -> Scaling:
+    """Lay a table of distances out on a plane, by stress majorisation from the classical solution.
+
+    The diagonal is ignored and the two ways round are averaged. Non-metric scaling keeps only the order of
+    the entries, and lets equal ones differ (Kruskal's primary approach to ties).
+    """
+    lengths = checked_distances(table)
+    given = squareform((lengths + lengths.T) / 2, checks=False)
+    if len(lengths) < 3 or not given.any():
+        raise InputError("A map needs at least three places, and some distance between them.")
+    points, previous = _classical(squareform(given)), np.inf
+    for _ in range(1000):
+        spans = pdist(points)
+        wanted = given if metric else _in_order(spans, given)
+        stress = float(np.linalg.norm(spans - wanted) / np.linalg.norm(spans))
+        if abs(previous - stress) < 1e-8:
+            break
+        previous = stress
+        wanted = wanted * np.linalg.norm(given) / np.linalg.norm(wanted)  # or the map would shrink away
+        pull = squareform(np.divide(wanted, spans, out=np.zeros_like(spans), where=spans > 0))
+        points = (pull.sum(axis=1)[:, None] * points - pull @ points) / len(points)
+    return Scaling(points, float(correlation(spans, wanted) ** 2), stress)
+
+
+def align(points: ArrayLike, places: ArrayLike, using: ArrayLike | slice = slice(None)) -> np.ndarray:
+    """Move, turn, mirror and scale `points` on to `places` (Procrustes), judged by the rows `using`."""
+    source, target = checked_places(points), checked_places(places)
+    if len(source) != len(target):
+        raise InputError(f"There are {len(source)} points for {len(target)} places. Give one for each.")
+    rows = np.arange(len(source))[using if isinstance(using, slice) else np.asarray(using)]
+    source, centre = source - source[rows].mean(axis=0), target[rows].mean(axis=0)
+    turn, agreement = orthogonal_procrustes(source[rows], target[rows] - centre)
+    return source @ turn * agreement / (np.sum(source[rows] ** 2) or 1.0) + centre
+
+
+class RecoveredMap(NamedTuple):
+    points: np.ndarray  # aligned with the true places
+    r2: float
+    stress: float
+    distance_r: float  # between its distances and the true ones, each pair once
+    error: float  # this and the next two: the root mean square miss, in the places' units
+    chance_error: float  # the mean with the places' names shuffled
+    held_out_error: float  # with each place left out of the alignment that places it
+
+
+def recover_map(
+    table: ArrayLike, places: ArrayLike, *, metric: bool = True, shuffles: int = 99, seed: int = 0
+) -> RecoveredMap:
+    """The map in a table of distances or ratings, laid over the true one."""
+    scaling, truth = mds(table, metric=metric), checked_places(places)
+    aligned = align(scaling.points, truth)
+
+    def miss(points: np.ndarray) -> float:
+        return float(np.sqrt(np.sum((points - truth) ** 2, axis=1).mean()))
+
+    rng, rows = np.random.default_rng(seed), np.arange(len(truth))
+    shuffled = [miss(align(rng.permutation(aligned), truth)) for _ in range(shuffles)]
+    return RecoveredMap(
+        points=aligned,
+        r2=scaling.r2,
+        stress=scaling.stress,
+        distance_r=float(correlation(pdist(aligned), pdist(truth))),
+        error=miss(aligned),
+        chance_error=float(np.mean(shuffled)) if shuffles else np.nan,
+        held_out_error=miss(np.array([align(aligned, truth, rows != row)[row] for row in rows])),
+    )
+
+
+class DirectionBaseline(NamedTuple):
+    points: np.ndarray  # aligned with the true places
+    r2: float  # of the scaling
+    r: float  # between its distances and the true ones, each pair once
+    r_whole_table: float  # with the zero diagonal too, which raises it
+
+
+def pure_direction_baseline(places: ArrayLike, *, metric: bool = False) -> dict[str, DirectionBaseline]:
+    """How much of distance can be had from the cosines between north and the bearing of each place from each.
+
+    Dawson, Boechler & Orsten (2005) scale that table, but do not say how its antisymmetric entries became
+    distances. Each reading has its own result: `profiles`, the distance between two rows;
+    `correlations`, one less their correlation; `magnitudes`, the size of the cosine; `one_triangle`, one less
+    the cosine in the lower triangle, which depends on the order of the places.
+    """
+    truth = checked_places(places, least=3)
+    cosines = bearing_cosines(truth, truth, np.pi / 2)
+    lower = np.tril(1 - cosines, -1)
+    readings = {
+        "profiles": squareform(pdist(cosines)),
+        "correlations": squareform(pdist(standardised(cosines), "sqeuclidean")) / 2,
+        "magnitudes": np.abs(cosines),
+        "one_triangle": lower + lower.T,
+    }
+    results = {}
+    for name, table in readings.items():
+        found = recover_map(table, truth, metric=metric, shuffles=0)
+        whole = float(correlation(distances(found.points).ravel(), distances(truth).ravel()))
+        results[name] = DirectionBaseline(found.points, found.r2, found.distance_r, whole)
+    return results
+
+
+def _classical(lengths: np.ndarray) -> np.ndarray:
+    """Torgerson's scaling."""
+    products = -0.5 * lengths**2
+    products -= products.mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(products)
+    return axes[:, :-3:-1] * np.sqrt(np.maximum(variances[:-3:-1], 0))
+
+
+def _in_order(spans: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """The nearest values to `spans` that never fall as `given` rises."""
+    order = np.lexsort((spans, given))
+    fitted = np.empty_like(spans)
+    fitted[order] = isotonic_regression(spans[order]).x
+    return fitted

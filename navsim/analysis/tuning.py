@@ -1,0 +1,104 @@
+"""Does a unit's activity over space follow a landmark's bearing, a landmark's distance, or position?
+
+Each account is a smooth curve or surface of 14 terms and a constant. It is scored on patches of the floor
+that it was not fitted to, and its landmark is chosen without them too.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navsim.analysis.tables import checked_places
+from navsim.errors import InputError
+
+ACCOUNTS = ("bearing", "distance", "position")
+
+_TERMS = 14  # seven harmonics of an angle, or all the waves over a plane up to the fourth order
+_FOLDS, _PATCHES = 5, 10
+_RIDGE = 1e-4  # for each sample; tames the terms where a landmark is seen over a narrow arc
+_LEAST_SAMPLES = 100
+_LEAST_R2 = 0.1
+
+
+class Tuning(NamedTuple):
+    """Arrays have one entry for each unit."""
+
+    best: np.ndarray  # one of ACCOUNTS, or "none" if none of them explains a tenth of the variance
+    margin: np.ndarray  # the lead in R² of the best account over the next
+    r2: dict[str, np.ndarray]  # cross-validated, for each account
+    landmark: dict[str, np.ndarray]  # the index of the best landmark, for bearing and for distance
+
+
+def explain_tuning(activity: ArrayLike, positions: ArrayLike, landmarks: ArrayLike, seed: int = 0) -> Tuning:
+    """Compare the accounts for activity of shape (samples,) or (samples, units), taken at `positions`."""
+    where, marks = checked_places(positions, least=_LEAST_SAMPLES), checked_places(landmarks)
+    values = np.asarray(activity, dtype=float)
+    if values.shape[:1] != (len(where),) or not np.isfinite(values).all():
+        raise InputError(
+            f"Activity of shape {values.shape} needs a finite row for each of {len(where)} positions."
+        )
+    rates = values.reshape(len(where), -1)
+    rates = rates - rates[0]  # makes a constant exactly zero
+    rates -= rates.mean(axis=0)
+    folds = _folds(where, seed)
+    designs: dict[str, Iterable[np.ndarray]] = {
+        "bearing": (_harmonics(mark - where) for mark in marks),
+        "distance": (_waves(np.linalg.norm(mark - where, axis=1), _TERMS) for mark in marks),
+        "position": [_surface(where)],
+    }
+    total, shape = np.sum(rates**2, axis=0), values.shape[1:]
+    r2, landmark = {}, {}
+    for account, candidates in designs.items():
+        errors = np.array([_errors(design, rates, folds) for design in candidates])
+        fitted, held_out = errors[:, 0], errors[:, 1]  # (candidates, folds, units)
+        error = np.take_along_axis(held_out, fitted.argmin(axis=0)[None], axis=0).sum(axis=(0, 1))
+        r2[account] = (1 - np.divide(error, total, out=np.ones_like(total), where=total > 0)).reshape(shape)
+        if account != "position":
+            landmark[account] = fitted.sum(axis=1).argmin(axis=0).reshape(shape)
+    scores = np.array([r2[account] for account in ACCOUNTS])
+    second, first = np.sort(scores, axis=0)[-2:]
+    best = np.where(first >= _LEAST_R2, np.array(ACCOUNTS)[scores.argmax(axis=0)], "none")
+    return Tuning(best, first - second, r2, landmark)
+
+
+def _folds(positions: np.ndarray, seed: int) -> list[np.ndarray]:
+    """Whole patches go into a fold, since neighbouring samples would give each other away."""
+    cell = np.minimum(_unit_range(positions) * _PATCHES, _PATCHES - 1).astype(int)
+    patches, patch = np.unique(cell @ (_PATCHES, 1), return_inverse=True)
+    if len(patches) < _FOLDS:
+        raise InputError("The positions are bunched in a few spots. Sample them over the floor.")
+    fold = np.random.default_rng(seed).permutation(len(patches))[patch] % _FOLDS
+    return [np.flatnonzero(fold == k) for k in range(_FOLDS)]
+
+
+def _errors(design: np.ndarray, rates: np.ndarray, folds: list[np.ndarray]) -> np.ndarray:
+    """Squared errors on the fitted and on the held-out samples: (2, folds, units)."""
+    parts = [(design[rows], rates[rows]) for rows in folds]
+    held = [
+        np.array(sums)
+        for sums in zip(*((x.T @ x, x.T @ y, (y * y).sum(axis=0)) for x, y in parts), strict=True)
+    ]
+    kept = [sums.sum(axis=0) - sums for sums in held]
+    slopes = np.linalg.solve(kept[0] + _RIDGE * len(design) * np.eye(design.shape[1]), kept[1])
+    return np.array([yy + (slopes * (xx @ slopes - 2 * xy)).sum(axis=1) for xx, xy, yy in (kept, held)])
+
+
+def _harmonics(offsets: np.ndarray) -> np.ndarray:
+    angles = np.arctan2(offsets[:, 1:], offsets[:, :1]) * np.arange(_TERMS // 2 + 1)
+    return np.hstack([np.cos(angles), np.sin(angles[:, 1:])])
+
+
+def _waves(values: np.ndarray, order: int) -> np.ndarray:
+    return np.cos(np.pi * _unit_range(values)[:, None] * np.arange(order + 1))
+
+
+def _surface(positions: np.ndarray) -> np.ndarray:
+    across, up = _waves(positions[:, 0], 4), _waves(positions[:, 1], 4)
+    return np.column_stack([across[:, i] * up[:, j] for i in range(5) for j in range(5 - i)])
+
+
+def _unit_range(values: np.ndarray) -> np.ndarray:
+    extent = np.ptp(values, axis=0)
+    return (values - values.min(axis=0)) / np.where(extent > 0, extent, 1)

@@ -1,0 +1,209 @@
+"""Stand each hidden unit on the map, where its weights best follow the bearings or distances of the places.
+
+    model              a place's weight is linear in               free numbers, besides offset and scale
+    bearing            the cosine of its bearing off a heading     x, y, heading
+    distance           its distance                                x, y
+    curved_distance    its distance and the square of that         x, y, curvature
+
+`curved_distance` is the rival with as many free numbers as `bearing`. Even so the models bend to noise by
+different amounts, so compare them by `excess` over their own chance levels, or by `held_out_r2`.
+"""
+
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from navsim.analysis import viewpoint_kernels as kernels
+from navsim.analysis.tables import checked_places
+from navsim.analysis.weights import standardised
+from navsim.errors import InputError, suggest
+
+MODELS = {
+    "bearing": kernels.BEARING,
+    "distance": kernels.DISTANCE,
+    "curved_distance": kernels.CURVED_DISTANCE,
+}
+SEARCHES = ("global", "local")
+
+_MARGIN = 0.1  # of the map's diagonal
+_COLUMNS = 256  # weight vectors scanned together; they fit the fastest cache
+
+
+@dataclass(frozen=True, eq=False)
+class ViewpointFit:
+    """Every array has the leading axes of the weights, so one entry for each unit."""
+
+    model: str
+    r: np.ndarray  # without its sign, which a half turn of the heading would reverse
+    position: np.ndarray  # (..., 2)
+    heading: np.ndarray  # radians anticlockwise from east; NaN for the distance models
+    shuffled_r: np.ndarray  # (..., shuffles): the same search, with the weights dealt to the wrong places
+    held_out_r2: np.ndarray  # each place predicted by a search without it; 0 is as good as the others' mean
+
+    @property
+    def chance(self) -> np.ndarray:
+        return self.shuffled_r.mean(axis=-1)
+
+    @property
+    def excess(self) -> np.ndarray:
+        return self.r - self.chance
+
+    @property
+    def p(self) -> np.ndarray:
+        """How often a shuffle does as well as each unit."""
+        return _p_value(self.r, self.shuffled_r)
+
+    @property
+    def pooled_p(self) -> float:
+        """How often shuffles do as well as the mean of all the units, which are taken as independent."""
+        return float(_p_value(self.r.mean(), self.shuffled_r.reshape(self.r.size, -1).mean(axis=0)))
+
+
+def fit_viewpoints(
+    weights: ArrayLike,
+    places: ArrayLike,
+    model: str = "bearing",
+    search: str = "global",
+    *,
+    bounds: ArrayLike | None = None,
+    grid: int = 60,
+    shuffles: int = 99,
+    seed: int = 0,
+) -> ViewpointFit:
+    """Fit a model to weights of shape (..., places). A unit's result does not depend on the others.
+
+    The `global` search tries `grid` × `grid` sites. The `local` one is that of Dawson, Boechler & Orsten
+    (2005), with a plain hill climb for their spreadsheet's solver; it can get nearer to a place than any
+    site. Both keep within `bounds`, the lowest and highest (x, y): by default the places, with a margin.
+    """
+    for name, choice, choices in ("model", model, tuple(MODELS)), ("search", search, SEARCHES):
+        if choice not in choices:
+            raise InputError(f"There is no {name} called {choice!r}. {suggest(choice, choices)}")
+    if grid < 2 or shuffles < 1:
+        raise InputError(f"grid is {grid} and shuffles is {shuffles}. Give at least 2 and 1.")
+    points, values = checked_places(places, least=4), np.asarray(weights, dtype=float)
+    if values.shape[-1:] != (len(points),) or not values.size or not np.isfinite(values).all():
+        raise InputError(
+            f"The weights, of shape {values.shape}, need a finite number for each of the "
+            f"{len(points)} places along their last axis."
+        )
+    centre, size = points.mean(axis=0), float(np.linalg.norm(np.ptp(points, axis=0)))
+    if size == 0:
+        raise InputError("The places all coincide. Give a map with some extent.")
+    points = (points - centre) / size
+    if bounds is None:
+        box = np.array([points.min(axis=0) - _MARGIN, points.max(axis=0) + _MARGIN])
+    else:
+        box = np.sort(checked_places(bounds, least=2) - centre, axis=0)[[0, -1]] / size
+
+    units, shape = standardised(values.reshape(-1, len(points))), values.shape[:-1]
+    searcher = _Searcher(MODELS[model], points, box, grid if search == "global" else None)
+    r, position = searcher.best(units)
+    north, east = _regress(searcher.features(position), units).T
+    batches = np.array_split(units, 1 + units.size * shuffles // 2**22)  # keeps memory level
+    shuffled = [searcher.best(_shuffled(batch, shuffles, seed))[0] for batch in batches if len(batch)]
+    return ViewpointFit(
+        model=model,
+        r=r.reshape(shape),
+        position=(position * size + centre).reshape(*shape, 2),
+        heading=np.where(model == "bearing", np.arctan2(north, east), np.nan).reshape(shape),
+        shuffled_r=np.concatenate(shuffled).reshape(*shape, shuffles),
+        held_out_r2=_held_out_r2(searcher, units).reshape(shape),
+    )
+
+
+class Advantage(NamedTuple):
+    mean: float
+    low: float
+    high: float
+
+
+def advantage(score: np.ndarray, rival_score: np.ndarray) -> Advantage:
+    """By how much one model's `excess` or `held_out_r2` beats another's, with a 95% t interval.
+
+    The first axis counts the independent cases. Given (networks, units), each network is one case.
+    """
+    cases = (score - rival_score).reshape(len(score), -1).mean(axis=1)
+    mean = float(cases.mean())
+    if len(cases) < 2:
+        return Advantage(mean, -np.inf, np.inf)
+    reach = float(stdtrit(len(cases) - 1, 0.975) * cases.std(ddof=1) / np.sqrt(len(cases)))
+    return Advantage(mean, mean - reach, mean + reach)
+
+
+class _Searcher:
+    """One model's search on one map: over a grid, or uphill if there is none."""
+
+    def __init__(self, model: int, places: np.ndarray, box: np.ndarray, grid: int | None) -> None:
+        self.model, self.places, self.box, self.grid = model, places, box, grid
+        if grid:
+            self.sites = np.stack(np.meshgrid(*np.linspace(box[0], box[1], grid).T), axis=-1).reshape(-1, 2)
+            features = self.features(self.sites)
+            bases, spread, _ = np.linalg.svd(_centred(features), full_matrices=False)
+            self.bases = (bases * (spread[:, None] > 1e-9)).astype(np.float32)
+
+    def without(self, place: int) -> "_Searcher":
+        return _Searcher(self.model, np.delete(self.places, place, axis=0), self.box, self.grid)
+
+    def features(self, sites: np.ndarray) -> np.ndarray:
+        features = np.empty((len(sites), len(self.places), 2))
+        kernels.tabulate(self.model, sites, self.places, features)
+        return features
+
+    def best(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The best r for each standardised row, and where it is found."""
+        if self.grid:
+            r2, site = np.zeros(len(units), np.float32), np.zeros(len(units), np.int32)
+            for start in range(0, len(units), _COLUMNS):
+                part = slice(start, start + _COLUMNS)
+                columns = np.ascontiguousarray(units[part].T, np.float32)
+                first, second = np.empty((2, columns.shape[1]), np.float32)
+                kernels.scan(self.bases, columns, first, second, r2[part], site[part])
+            position = self.sites[site]
+        else:
+            r2, position = np.empty(len(units), np.float32), np.empty((len(units), 2))
+            kernels.climb(self.model, self.places, np.ascontiguousarray(units), self.box, r2, position)
+        return np.sqrt(np.minimum(r2, 1), dtype=float), position
+
+
+def _shuffled(units: np.ndarray, shuffles: int, seed: int) -> np.ndarray:
+    # Seeded by its own ranks, a unit gets the same shuffles in any batch, and other ones than its neighbours.
+    ranks = np.argsort(units, axis=1, kind="stable")
+    generators = (np.random.default_rng([seed, zlib.crc32(order.tobytes())]) for order in ranks)
+    return np.concatenate(
+        [
+            rng.permuted(np.tile(unit, (shuffles, 1)), axis=1)
+            for rng, unit in zip(generators, units, strict=True)
+        ]
+    )
+
+
+def _held_out_r2(searcher: _Searcher, units: np.ndarray) -> np.ndarray:
+    error, baseline = np.zeros((2, len(units)))
+    for place in range(units.shape[1]):
+        rest = np.delete(units, place, axis=1)
+        features = searcher.features(searcher.without(place).best(standardised(rest))[1])
+        seen, mean = np.delete(features, place, axis=1), rest.mean(axis=1)
+        guess = mean + ((features[:, place] - seen.mean(axis=1)) * _regress(seen, rest)).sum(axis=1)
+        # One wild extrapolation would otherwise decide a model's score.
+        guess = np.clip(guess, rest.min(axis=1), rest.max(axis=1))
+        error += (units[:, place] - guess) ** 2
+        baseline += (units[:, place] - mean) ** 2
+    return 1 - np.divide(error, baseline, out=np.ones_like(error), where=baseline > 0)
+
+
+def _regress(features: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The two slopes of each unit's weights on its own features."""
+    return (np.linalg.pinv(_centred(features), rtol=1e-9) * units[:, None]).sum(axis=2)
+
+
+def _centred(features: np.ndarray) -> np.ndarray:
+    return features - features.mean(axis=1, keepdims=True)
+
+
+def _p_value(observed: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
+    return (1 + (shuffled >= observed[..., None]).sum(axis=-1)) / (1 + shuffled.shape[-1])
