@@ -57,7 +57,7 @@ def train(
             schedule.sweeps[lane] += 1
         for turn in range(patterns.answer.size):
             for lane in live:
-                schedule.shown[lane] = schedule.order[lane, turn]
+                schedule.shown[lane] = schedule.order[lane, u64(turn)]
             _respond(hidden, output, patterns, schedule, live)
             _learn(hidden, output, patterns, schedule, live, rate)
         if _examine(hidden, output, patterns, schedule, live):
@@ -80,14 +80,14 @@ def _respond(hidden: Any, output: Any, patterns: Any, schedule: Any, live: Any) 
     # Each network sees a different pattern, so its input weights are read along a row and then turned.
     for block in range(0, units, LANES):
         for lane in live:
-            shown = schedule.shown[u64(lane)]
+            shown = schedule.shown[lane]
             first, second = patterns.first[shown], patterns.second[shown]
             row = (block + lane) * patterns.inputs
             net = load(hidden.weights, row + first)
             if second != first:
                 net = net + load(hidden.weights, row + second)
             store(schedule.by_lane, block + lane, net)
-            schedule.answer[u64(lane)] = patterns.answer[shown]
+            schedule.answer[lane] = patterns.answer[shown]
         transpose(schedule.by_lane, hidden.z, block)
     for j in range(units):
         store(hidden.z, j, load(hidden.z, j) - load(hidden.mu, j))
@@ -127,7 +127,7 @@ def _learn(hidden: Any, output: Any, patterns: Any, schedule: Any, live: Any, ra
     for block in range(0, units, LANES):
         transpose(hidden.step, schedule.by_lane, block)
         for lane in live:
-            shown = schedule.shown[u64(lane)]
+            shown = schedule.shown[lane]
             first, second = patterns.first[shown], patterns.second[shown]
             row, step = (block + lane) * patterns.inputs, load(schedule.by_lane, block + lane)
             add_to(hidden.weights, row + first, step)

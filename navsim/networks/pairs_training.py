@@ -107,7 +107,8 @@ class _Lanes:
     def train(self, live: list[int], rate: float, max_sweeps: int) -> None:
         left = max_sweeps - int(self.schedule.sweeps[live].max())
         sweeps = min(left, 1 + _PATTERNS_PER_CALL // self.patterns.answer.size)
-        train(self.hidden, self.output, self.patterns, self.schedule, np.array(live), rate, sweeps)
+        lanes = np.array(live, np.uint32)  # unsigned indices need no check for wrapping round
+        train(self.hidden, self.output, self.patterns, self.schedule, lanes, rate, sweeps)
 
     def take(self, lane: int, index: int) -> None:
         for stored, working in self._counterparts(lane, index):
