@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -16,3 +17,9 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     if not known:
         return "There are none to choose from."
     return f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
+        raise InputError(f"{name} is {value!r}. Give a whole number from {least:,} to {most:,}.")
+    return int(value)

@@ -1,0 +1,114 @@
+"""Faults that no single value shows: names that clash, things out of bounds, tasks that cannot be set."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import shapely
+
+from navsim.errors import suggest
+from navsim.world import limits
+from navsim.world.document import Document, Key
+from navsim.world.layout import BODY, RELEASE_RADII, Layout, diagonal_of, floor_of, lay_out
+from navsim.world.schema import Arena, Condition, Wall, WorldSettings
+
+_ON_THE_EDGE = 1e-3  # of the diagonal: a point typed to three figures may miss a curved wall by this much
+
+
+def check_arena(arena: Arena, document: Document, key: Key) -> None:
+    floor = floor_of(arena)
+    if not floor.is_valid or floor.area <= (BODY * diagonal_of(arena)) ** 2:
+        raise document.error(key, "crosses itself or has no area. List its corners in order round the edge.")
+
+
+def check_world(world: WorldSettings, document: Document) -> None:
+    _check_unique(document, "landmarks", [mark.name for mark in world.landmarks])
+    _check_unique(document, "cards", [card.name for card in world.cards])
+    _check_unique(document, "agents", world.agents)
+    if len(world.landmarks) + 2 * len(world.cards) > limits.LANDMARKS:
+        raise document.error(("landmarks",), f"the limit is {limits.LANDMARKS:,}, card edges included. Keep fewer.")
+    diagonal = diagonal_of(world.arena)
+    if not 10 * BODY * diagonal <= world.task.speed <= diagonal:
+        span = f"{10 * BODY * diagonal:.3g} and {diagonal:.3g} {world.units}"
+        raise document.error(("task", "speed"), f"does not suit this arena. Give it between {span} a step.")
+
+    plain = lay_out(world)
+    for index, mark in enumerate(world.landmarks):
+        if plain.floor.distance(shapely.Point(mark.x, mark.y)) > _ON_THE_EDGE * diagonal:
+            west, south, east, north = plain.floor.bounds
+            raise document.error(
+                ("landmarks", index),
+                f"'{mark.name}' at ({mark.x:g}, {mark.y:g}) is outside the arena, which lies within x {west:g} to "
+                f"{east:g} and y {south:g} to {north:g} {world.units}. Move it inside or enlarge the arena.",
+            )
+    _check_walls(world.walls, plain, document, ("walls",))
+    _check_trips(world, [plain], document, ("task", "radius" if world.task.goal == "anywhere" else "goal"))
+    if world.experience.avoid:
+        avoided = shapely.Polygon(world.experience.avoid)
+        if not avoided.is_valid or (plain.floor - avoided).area < 0.01 * plain.floor.area:
+            raise document.error(("experience", "avoid"), "Draw a simple polygon that leaves some floor free.")
+    for name, condition in world.conditions.items():
+        _check_condition(world, condition, plain, document, ("conditions", name))
+
+
+def _check_unique(document: Document, section: str, names: Iterable[str]) -> None:
+    seen = set()
+    for index, name in enumerate(names):
+        if name in seen:
+            raise document.error((section, index), f"the name '{name}' is repeated. Rename or remove one.")
+        seen.add(name)
+
+
+def _check_walls(walls: Iterable[Wall], layout: Layout, document: Document, key: Key) -> None:
+    if len(layout.walls) + len(layout.boundary) > limits.WALLS:
+        raise document.error(key, f"the limit is {limits.WALLS:,} straight pieces in all. Keep fewer.")
+    for index, wall in enumerate(walls):
+        if len(set(wall)) < 2:
+            raise document.error((*key, index), "has no length. Give it two different ends.")
+        if not layout.floor.intersects(shapely.LineString(wall)):
+            raise document.error((*key, index), "lies outside the arena. Check its units, or remove it.")
+
+
+def _check_condition(world: WorldSettings, condition: Condition, plain: Layout, document: Document, key: Key) -> None:
+    landmarks, cards = [mark.name for mark in world.landmarks], [card.name for card in world.cards]
+    if condition.turn_cards and not cards:
+        raise document.error((*key, "turn_cards"), "this world has no cards. Add some, or use 'move'.")
+    for field, known in {
+        "hide": landmarks,
+        "move": landmarks,
+        "turn_cards": cards,
+        "remove_cards": cards,
+    }.items():
+        names = getattr(condition, field)
+        for name in () if isinstance(names, float) else names:
+            if name not in known:
+                raise document.error((*key, field), f"nothing is called '{name}'. {suggest(name, known)}")
+    if condition.arena:
+        check_arena(condition.arena, document, (*key, "arena"))
+        if diagonal_of(condition.arena) > 10 * diagonal_of(world.arena):
+            raise document.error((*key, "arena"), "is over ten times the world's own. Check its units.")
+    if condition.arena or condition.walls:
+        changed = lay_out(world, condition)
+        _check_walls(condition.walls, changed, document, (*key, "walls"))
+        _check_trips(world, [plain, changed], document, key)
+
+
+def _check_trips(world: WorldSettings, layouts: list[Layout], document: Document, key: Key) -> None:
+    """Some goal must have a release point far enough away, with a way between them in every layout."""
+    task, body = world.task, BODY * diagonal_of(world.arena)
+    rooms = shapely.get_parts(shapely.intersection_all([each.clear_of_walls(2 * body) for each in layouts]))
+    if task.goal == "anywhere":
+        goals = shapely.intersection_all([each.clear_of_walls(task.radius) for each in layouts])
+        remedy = "Make task.radius smaller, or leave more open floor."
+    elif task.goal == "landmarks":
+        goals = shapely.MultiPoint([(mark.x, mark.y) for mark in world.landmarks])
+        remedy = "It takes two landmarks that far apart and clear of the walls."
+    else:
+        goals = shapely.Point(task.goal)
+        remedy = "Put the goal inside the arena and clear of the walls, or make task.radius smaller."
+    for room in rooms:
+        here = shapely.get_coordinates((goals & room).convex_hull)
+        there = here if task.goal == "landmarks" else shapely.get_coordinates(room.convex_hull)
+        if np.linalg.norm(here[:, None] - there, axis=-1).max(initial=0) > 1.05 * RELEASE_RADII * task.radius:
+            return
+    apart = f"{RELEASE_RADII} goal radii ({RELEASE_RADII * task.radius:g} {world.units})"
+    raise document.error(key, f"no goal has a release point {apart} away that it can be reached from. {remedy}")

@@ -1,0 +1,97 @@
+"""The geometry of a world, plain or under a condition."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from navsim.world.schema import Arena, Card, Condition, Wall, WorldSettings
+
+BODY = 1e-4  # how near a wall an agent can come, in arena diagonals
+RELEASE_RADII = 4  # the least distance from goal to release point, in goal radii
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    arena: Arena
+    walls: np.ndarray  # inner walls, a row of x0, y0, x1, y1 for each straight piece
+    cards: tuple[Card, ...]  # those on show
+    names: tuple[str, ...]  # the world's landmarks, then the two edges of each of its cards
+    landmarks: np.ndarray  # (names, 2)
+    shown: np.ndarray  # false where the condition has taken a landmark away
+
+    @cached_property
+    def floor(self) -> shapely.Polygon:
+        return floor_of(self.arena)
+
+    @property
+    def boundary(self) -> np.ndarray:
+        """The straight pieces of the arena's edge. A circle has none."""
+        return _pieces([] if self.arena.diameter else [self.floor.exterior.coords])
+
+    def clear_of_walls(self, margin: float) -> shapely.Geometry:
+        """The floor at least `margin` from every wall, with square corners so that few points describe it."""
+        walls = shapely.MultiLineString(self.walls.reshape(-1, 2, 2).tolist())
+        square = {"cap_style": "square", "join_style": "mitre", "mitre_limit": 2.0}
+        return self.floor.buffer(-margin, **square) - walls.buffer(margin, **square)
+
+    def card_line(self, card: Card) -> np.ndarray:
+        """Points along the stretch of boundary that a card covers."""
+        return on_boundary(self.arena, card.angle + card.arc * np.linspace(-0.5, 0.5, 91))
+
+
+def lay_out(world: WorldSettings, condition: Condition | None = None) -> Layout:
+    change = condition or Condition()
+    arena = change.arena or world.arena
+    turns = change.turn_cards
+    cards = [
+        card.model_copy(update={"angle": card.angle + (turns.get(card.name, 0) if isinstance(turns, dict) else turns)})
+        for card in world.cards
+    ]
+    points = [np.add((mark.x, mark.y), change.move.get(mark.name, 0.0)) for mark in world.landmarks]
+    names = [mark.name for mark in world.landmarks]
+    shown = [name not in change.hide for name in names]
+    for card in cards:
+        points += list(on_boundary(arena, card.angle + card.arc * np.array([-0.5, 0.5])))
+        names += [f"{card.name} (right edge)", f"{card.name} (left edge)"]
+        shown += [card.name not in change.remove_cards] * 2
+    return Layout(
+        arena=arena,
+        walls=_pieces([*world.walls, *change.walls]),
+        cards=tuple(card for card in cards if card.name not in change.remove_cards),
+        names=tuple(names),
+        landmarks=np.reshape(points, (-1, 2)),
+        shown=np.array(shown, dtype=bool),
+    )
+
+
+def floor_of(arena: Arena) -> shapely.Polygon:
+    """The arena as a polygon. The simulation itself treats a circle as a true circle."""
+    if arena.diameter:
+        return shapely.Point(0, 0).buffer(arena.diameter / 2, quad_segs=90)
+    return shapely.Polygon(arena.points) if arena.points else shapely.box(0, 0, arena.width, arena.height)
+
+
+def diagonal_of(arena: Arena) -> float:
+    """The diagonal of the arena's bounding box: the length that a world's defaults follow from."""
+    west, south, east, north = floor_of(arena).bounds
+    return float(np.hypot(east - west, north - south))
+
+
+def on_boundary(arena: Arena, degrees: np.ndarray) -> np.ndarray:
+    """Where rays from the middle of the arena first meet its edge."""
+    directions = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    if arena.diameter:
+        return directions * arena.diameter / 2
+    floor = floor_of(arena)
+    middle = floor.centroid if floor.contains(floor.centroid) else floor.point_on_surface()
+    ends = np.array(middle.coords) + directions * 2 * diagonal_of(arena)
+    hits = shapely.intersection([shapely.LineString([middle, end]) for end in ends], floor.exterior)
+    return shapely.get_coordinates(shapely.shortest_line(middle, hits))[1::2]
+
+
+def _pieces(lines: Iterable[Wall]) -> np.ndarray:
+    return np.array([(*a, *b) for line in lines for a, b in pairwise(line) if a != b], float).reshape(-1, 4)

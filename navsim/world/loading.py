@@ -1,0 +1,204 @@
+"""From a world file to a checked `World`."""
+
+import math
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from pydantic import PrivateAttr
+
+from navsim.errors import InputError, suggest
+from navsim.world import limits
+from navsim.world.bundled import WORLDS, bundled_worlds
+from navsim.world.checks import check_arena, check_world
+from navsim.world.document import Document, Key, read_document
+from navsim.world.layout import Layout, diagonal_of, lay_out
+from navsim.world.projection import Projection
+from navsim.world.schema import (
+    DEFAULT_CONDITIONS,
+    Arena,
+    Condition,
+    Landmark,
+    Location,
+    Place,
+    Task,
+    WorldSettings,
+)
+from navsim.world.tables import read_places
+from navsim.world.validation import validated
+
+# As shares of a diagonal: the landmarks' for the margin, the arena's for the others.
+MARGIN, GOAL_RADIUS, TOP_SPEED = 0.07, 0.025, 0.01
+
+
+class World(WorldSettings):
+    """A frozen, checked world. Make one with `load_world`."""
+
+    _document: Document = PrivateAttr()
+
+    @property
+    def document(self) -> Document:
+        """What was written, and where, for errors that point at a line."""
+        return self._document
+
+    @property
+    def diagonal(self) -> float:
+        return diagonal_of(self.arena)
+
+    def changed(self, settings: Mapping[str, Any]) -> "World":
+        """A copy with new values at dotted keys, as `--set` gives. Defaults follow the new values."""
+        return _resolve(self._document, settings) if settings else self
+
+    def condition(self, name: str | None) -> Condition:
+        """The named condition. With no name, nothing changes at release."""
+        if name is None:
+            return Condition()
+        if name in self.conditions:
+            return self.conditions[name]
+        if name in DEFAULT_CONDITIONS:
+            return Condition(**DEFAULT_CONDITIONS[name])
+        choices = {**self.conditions, **DEFAULT_CONDITIONS}
+        raise self._document.error((), f"there is no condition '{name}'. {suggest(name, choices)}")
+
+    def layout(self, condition: str | None = None) -> Layout:
+        return lay_out(self, self.condition(condition))
+
+    def as_dict(self) -> dict[str, Any]:
+        """The resolved world as JSON data, which `load_world` accepts."""
+        conditions = {
+            name: condition.model_dump(mode="json", exclude_unset=True) for name, condition in self.conditions.items()
+        }
+        return self.model_dump(mode="json", exclude_none=True) | {"conditions": conditions}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, World) and self.as_dict() == other.as_dict()
+
+
+WorldLike: TypeAlias = World | str | os.PathLike[str] | Mapping[str, Any]
+
+
+def load_world(world: WorldLike, settings: Mapping[str, Any] | None = None) -> World:
+    """Load a world from a file, a bundled name such as "alberta", or a dict with a world file's keys.
+
+    `settings` replaces values by dotted key: `{"senses.compass": False}`.
+    """
+    if isinstance(world, World):
+        return world.changed(settings or {})
+    if isinstance(world, Mapping):
+        return _resolve(Document({"name": "World", **world}), settings or {})
+    path = _find(Path(world))
+    document = read_document(path)
+    if not isinstance(document.data, dict):
+        raise document.error((), "is not a world file. The shortest one is the line 'landmarks: places.csv'.")
+    document.data.setdefault("name", path.stem)
+    return _resolve(document, settings or {})
+
+
+def _find(path: Path) -> Path:
+    if path.is_file() or path.suffix or len(path.parts) > 1:
+        return path
+    if path.name in bundled_worlds():
+        return WORLDS / f"{path.name}.yaml"
+    raise InputError(f"{path}: is neither a file nor a bundled world. {suggest(path.name, bundled_worlds())}")
+
+
+def _resolve(written: Document, settings: Mapping[str, Any]) -> World:
+    # Tables go into the document, so that a setting can change one row and a changed copy needs no file.
+    names_a_table = settings.keys() & {"landmarks", "outline"}
+    document = written.changed({key: settings[key] for key in names_a_table})
+    if document.data.get("conditions") is None:  # so that a setting changes one default and keeps the rest
+        document.data["conditions"] = DEFAULT_CONDITIONS
+    _read_tables(document)
+    document = document.changed({key: value for key, value in settings.items() if key not in names_a_table})
+    for key in document.data:
+        if key not in World.model_fields:
+            raise document.error((key,), f"unknown key. {suggest(key, World.model_fields)}")
+    data = {key: value for key, value in document.data.items() if value is not None}
+    if data.get("format", 1) != 1:
+        raise document.error(("format",), "this navsim reads format 1. Upgrade navsim to open the file.")
+
+    data |= _on_a_plane(data, document)
+    if "arena" not in data:
+        data["arena"] = _arena_round(data["landmarks"], document)
+    arena = validated(Arena, data["arena"], document, ("arena",))
+    check_arena(arena, document, ("arena",))
+    data["task"] = _task(data, diagonal_of(arena), document)
+    data["conditions"] = _conditions(data.get("conditions", DEFAULT_CONDITIONS))
+
+    world = validated(World, data, document)
+    check_world(world, document)
+    world._document = document
+    return world
+
+
+def _read_tables(document: Document) -> None:
+    for section, most in (("landmarks", limits.LANDMARKS), ("outline", limits.OUTLINE_POINTS - 1001)):
+        name = document.data.get(section)
+        if isinstance(name, str | os.PathLike):
+            path = document.folder / name
+            if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
+                raise document.error((section,), f"there is no file {path}. Give its path from the world file.")
+            rows = read_places(path, most, named=section == "landmarks")
+            document.data[section] = list(rows.values())
+            document.places |= {(section, index): f"{path}, line {line}" for index, line in enumerate(rows)}
+
+
+def _on_a_plane(data: dict[str, Any], document: Document) -> dict[str, Any]:
+    """The landmarks and outline as x and y, with the units that this implies."""
+
+    def each(section: str, model: Any) -> list[Any]:
+        return [validated(model, row, document, (section, index)) for index, row in enumerate(data[section])]
+
+    def on_earth(section: str) -> bool:
+        return any(isinstance(row, dict) and row.keys() & {"lat", "lon"} for row in data[section])
+
+    for section in ("landmarks", "outline"):
+        if not isinstance(data.setdefault(section, []), list):
+            raise document.error((section,), "Write a list, or the name of a CSV file.")
+    outline = [[row.get("x"), row.get("y")] if isinstance(row, dict) else row for row in data["outline"]]
+    if not on_earth("landmarks"):
+        if on_earth("outline"):
+            raise document.error(("outline",), "is in lat,lon but the landmarks are not. Use x,y for both.")
+        return {"landmarks": each("landmarks", Landmark), "outline": outline}
+
+    if data.get("units", "km") != "km":
+        raise document.error(("units",), "lat,lon landmarks are mapped in km. Write km, or remove the key.")
+    places = each("landmarks", Place)
+    projection = Projection(places)
+    points = projection.points(places)
+    return {
+        "units": "km",
+        "landmarks": [Landmark(name=place.name, x=x, y=y) for place, (x, y) in zip(places, points, strict=True)],
+        "outline": projection.border(each("outline", Location)) if on_earth("outline") else outline,
+    }
+
+
+def _arena_round(landmarks: list[Landmark], document: Document) -> dict[str, Any]:
+    points = np.array([(mark.x, mark.y) for mark in landmarks])
+    if len(np.unique(points, axis=0)) < 2:
+        key: Key = ("landmarks",) if landmarks else ()
+        raise document.error(key, "the world has no size. Give it an arena, or landmarks in two or more places.")
+    margin = MARGIN * np.hypot(*np.ptp(points, axis=0))
+    west, south, east, north = np.append(points.min(axis=0) - margin, points.max(axis=0) + margin).tolist()
+    corners = [(west, south), (east, south), (east, north), (west, north)]
+    return {"shape": "polygon", "points": corners, "visible": False}
+
+
+def _task(data: dict[str, Any], diagonal: float, document: Document) -> Task:
+    written = data.get("task", {})
+    defaults = {"radius": GOAL_RADIUS * diagonal, "speed": TOP_SPEED * diagonal, "max_steps": 1}
+    task = validated(Task, defaults | written if isinstance(written, dict) else written, document, ("task",))
+    if "max_steps" in written:
+        return task
+    crossings = 6 if data.get("walls") else 3
+    steps = min(crossings * diagonal / task.speed, limits.STEPS)
+    return task.model_copy(update={"max_steps": math.ceil(round(steps, 6))})
+
+
+def _conditions(written: Any) -> Any:
+    """A condition with nothing after its name changes nothing."""
+    if not isinstance(written, dict):
+        return written
+    return {name: {} if condition is None else condition for name, condition in written.items()}

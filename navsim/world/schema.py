@@ -1,0 +1,170 @@
+"""What a world file may say. Lengths are in the world's units, and angles in degrees."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    field_serializer,
+    model_validator,
+)
+
+from navsim.world import limits
+
+Number = Annotated[float, Field(strict=True, ge=-limits.COORDINATE, le=limits.COORDINATE)]
+Length = Annotated[float, Field(strict=True, gt=0, le=limits.COORDINATE)]
+Degrees = Annotated[float, Field(strict=True, ge=0, le=360)]
+Share = Annotated[float, Field(strict=True, ge=0, le=1)]
+Steps = Annotated[int, Field(strict=True, ge=0, le=limits.STEPS)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Point = tuple[Number, Number]
+Wall = Annotated[tuple[Point, ...], Field(min_length=2)]
+Polygon = Annotated[tuple[Point, ...], Field(min_length=3, max_length=limits.WALLS)]
+
+
+def _one_of(choices: str) -> WrapValidator:
+    """One plain message for a union, in place of pydantic's complaint about each member."""
+
+    def validate(value: Any, handler: Any) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise ValueError(f"Write {choices}.") from None
+
+    return WrapValidator(validate)
+
+
+class Settings(BaseModel):
+    """A frozen description that refuses unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
+
+
+class Arena(Settings):
+    shape: Literal["circle", "rectangle", "polygon"]
+    diameter: Length | None = None
+    width: Length | None = None
+    height: Length | None = None
+    points: Polygon | None = None
+    visible: bool = True  # whether the boundary is seen as well as felt
+
+    @model_validator(mode="after")
+    def _has_its_own_sizes(self) -> Self:
+        needed = {"circle": ["diameter"], "rectangle": ["width", "height"], "polygon": ["points"]}[self.shape]
+        if [key for key in ("diameter", "width", "height", "points") if getattr(self, key)] != needed:
+            raise ValueError(f"Give a {self.shape} its {' and '.join(needed)}, and no other size.")
+        return self
+
+
+class Card(Settings):
+    name: Name
+    angle: Number
+    arc: Annotated[float, Field(strict=True, gt=0, lt=360)]
+
+
+class Landmark(Settings):
+    name: Name
+    x: Number
+    y: Number
+
+
+class Location(Settings):
+    """A point on Earth."""
+
+    lat: Number
+    lon: Annotated[float, Field(strict=True, ge=-360, le=360)]
+
+    @model_validator(mode="after")
+    def _is_on_earth(self) -> Self:
+        if abs(self.lat) > 90:
+            raise ValueError(f"A latitude of {self.lat:g} is beyond the pole. Are lat and lon swapped?")
+        return self
+
+
+class Place(Location):
+    name: Name
+
+
+class SenseSettings(Settings):
+    """Standard deviations, drawn afresh each step."""
+
+    bearing_noise: Degrees = 2.0
+    compass: bool = True
+    compass_noise: Degrees = 2.0
+    turn_noise: Degrees = 1.0
+    range_noise: Share = 0.05
+    speed_noise: Share = 0.1
+    miss_rate: Share = 0.0  # the chance that a landmark in sight goes unnoticed on a step
+
+
+class Task(Settings):
+    goal: Annotated[Literal["anywhere", "landmarks"] | Point, _one_of("anywhere, landmarks or [x, y]")] = "anywhere"
+    radius: Length
+    arrival: Literal["declare", "touch"] = "declare"
+    goal_view: bool = True
+    outbound: Steps = 100
+    speed: Length
+    max_steps: Annotated[Steps, Field(gt=0)]
+
+
+class ExperienceSettings(Settings):
+    """What every code learns from."""
+
+    views: Annotated[int, Field(strict=True, ge=100, le=limits.VIEWS)] = 100_000
+    avoid: Polygon | None = None  # a region that is never visited while learning
+
+
+class Condition(Settings):
+    """What changes at release."""
+
+    dark: bool = False
+    carried: bool = False
+    haze: Annotated[float, Field(strict=True, ge=0, le=1000)] = 1.0
+    lesion: Share = 0.0
+    lesion_target: Literal["random", "focal", "strongest"] = "random"
+    retrain: bool = False  # refit the read-out after the lesion
+    senses: SenseSettings = SenseSettings.model_construct()
+    hide: tuple[Name, ...] = ()
+    move: dict[Name, Point] = {}
+    turn_cards: Annotated[Number | dict[Name, Number], _one_of("degrees, or {card: degrees}")] = {}
+    remove_cards: tuple[Name, ...] = ()
+    walls: tuple[Wall, ...] = ()
+    arena: Arena | None = None
+
+    @field_serializer("senses")
+    def _only_what_changes(self, senses: SenseSettings) -> dict[str, Any]:
+        return senses.model_dump(exclude_unset=True)
+
+
+DEFAULT_AGENTS = ("value_unit", "place_cell", "head_direction", "ideal_observer", "random")
+DEFAULT_CONDITIONS: dict[str, dict[str, Any]] = {
+    "standard": {},
+    "dark": {"dark": True},
+    "carried": {"carried": True},
+    "haze": {"haze": 5.0},
+    "lesion": {"lesion": 0.25},
+}
+
+
+class WorldSettings(Settings):
+    """A world with its files read, its places projected and its defaults filled in."""
+
+    format: Literal[1] = 1
+    name: Name
+    units: Literal["m", "cm", "km"] = "m"
+    arena: Arena
+    walls: tuple[Wall, ...] = ()
+    cards: tuple[Card, ...] = ()
+    landmarks: tuple[Landmark, ...] = ()
+    outline: Annotated[tuple[Point, ...], Field(max_length=limits.OUTLINE_POINTS)] = ()
+    senses: SenseSettings = SenseSettings.model_construct()
+    task: Task
+    experience: ExperienceSettings = ExperienceSettings.model_construct()
+    agents: Annotated[tuple[Name, ...], Field(min_length=1)] = DEFAULT_AGENTS
+    parameters: dict[Name, dict[str, Any]] = {}
+    conditions: Annotated[dict[Name, Condition], Field(min_length=1)]

@@ -1,0 +1,5 @@
+# The thirteen cities of Dawson, Boechler & Orsten (2005), as landmarks. Goals are unmarked places among them.
+name: Alberta
+landmarks: alberta_cities.csv
+outline: alberta_outline.csv
+task: {goal: anywhere, radius: 25}
