@@ -1,0 +1,41 @@
+"""Gymnasium's spaces for a simulation, and its rows as observations."""
+
+import math
+
+import numpy as np
+from gymnasium.spaces import Box, Dict
+
+from navsim.sim.senses import FARTHEST
+from navsim.sim.simulation import Simulation
+from navsim.world import limits
+
+_BOUNDS = {
+    "bearings": (-math.pi, math.pi),
+    "ranges": (0, FARTHEST),
+    "visible": (0, 1),
+    "wall_ranges": (0, FARTHEST),
+    "compass": (-1, 1),
+    "motion": (-2 * math.pi, 2 * math.pi),
+    "touch": (-1, 1),
+    "homing": (0, 1),
+    "names": (0, limits.LANDMARKS),
+}
+
+
+def action_space() -> Box:
+    """Turn (1 is half a circle anticlockwise), forward speed (1 is top speed), and declare (above 0)."""
+    return Box(-1, 1, (3,), np.float32)
+
+
+def observed_columns(simulation: Simulation) -> dict[str, slice]:
+    """The parts of a row that this world has, in the order of a `Dict` space."""
+    return {name: part for name, part in sorted(simulation.columns.items()) if part.stop > part.start}
+
+
+def observation_space(simulation: Simulation) -> Dict:
+    return Dict(
+        {
+            name: Box(*_BOUNDS[name.removeprefix("goal_")], (part.stop - part.start,), np.float32)
+            for name, part in observed_columns(simulation).items()
+        }
+    )

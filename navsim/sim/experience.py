@@ -1,0 +1,110 @@
+"""What codes learn from: views of the plain world, each with the truth as a teacher's signal."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from navsim.numerics.compiler import kernel
+from navsim.numerics.streams import branch, uniform
+from navsim.sim.episodes import FIXED, LANDMARKS, Rules, anywhere
+from navsim.sim.geometry import on_floor
+from navsim.sim.senses import SENSES, VIEW, Senses
+from navsim.sim.sensing import NOTHING, look
+from navsim.sim.simulation import Simulation
+from navsim.sim.stage import Stage
+from navsim.world import limits
+from navsim.world.layout import BODY
+from navsim.world.loading import World
+
+_WALKS, _WALK_STEPS = 128, 128
+_MOST_NUMBERS = 100_000_000  # views × numbers in a view: 400 MB
+
+
+class Walks(NamedTuple):
+    """Outbound legs, for codes that learn from movement."""
+
+    senses: tuple[Senses, ...]  # for each step, a row for each walk
+    position: np.ndarray  # (steps, walks, 2)
+    heading: np.ndarray  # (steps, walks)
+
+
+@dataclass(frozen=True)
+class Experience:
+    """Lengths are in arena diagonals and positions are from the arena's middle, as in the senses."""
+
+    senses: Senses  # a row for each view; motion and touch are in `walks` only
+    position: np.ndarray  # (views, 2), spread evenly over the floor
+    heading: np.ndarray  # radians anticlockwise from east
+    walks: Walks
+    goal: np.ndarray | None  # the goal, if it is fixed and never viewed, so that it has to be learned
+
+    def only(self, declared: Sequence[str]) -> "Experience":
+        walks = self.walks._replace(senses=tuple(step.only(declared) for step in self.walks.senses))
+        return replace(self, senses=self.senses.only(declared), walks=walks)
+
+
+def gather_experience(world: World, seed: int) -> Experience:
+    """The same views for every code that learns `world` with `seed`."""
+    simulation = Simulation(world, None, _WALKS)
+    stage, rules, columns = simulation.plain, simulation.rules, simulation.columns
+    views, width = world.experience.views, columns["compass"].stop
+    if views * width > _MOST_NUMBERS:
+        problem = f"is too many for this many landmarks. Set it to {_MOST_NUMBERS // width:,} or fewer."
+        raise world.document.error(("experience", "views"), problem)
+
+    keys = np.random.default_rng([seed, 0]).bit_generator
+    avoided = shapely.transform(shapely.Polygon(world.experience.avoid), simulation.frame.inward)
+    position = np.empty((0, 2))
+    while len(position) < views:
+        drawn = np.empty((views, 2))
+        _scatter(stage, rules, np.uint64(keys.random_raw()), drawn)
+        position = np.concatenate([position, drawn[~shapely.contains_xy(avoided, drawn)]])[:views]
+
+    heading, rows = np.empty(views), np.empty((views, width), np.float32)
+    _take_views(stage, rules, np.uint64(keys.random_raw()), position, heading, rows)
+    return Experience(
+        senses=Senses({name: rows[:, columns[name]] for name in VIEW}, views),
+        position=position,
+        heading=heading,
+        walks=_walk(simulation, keys.random_raw(_WALKS).tolist()),
+        goal=np.array(rules.fixed_goal) if rules.goals == FIXED and not rules.goal_view else None,
+    )
+
+
+def _walk(simulation: Simulation, seeds: list[int]) -> Walks:
+    # The leader is kept wandering: it turns for the release point only as its steps run out.
+    simulation.rules = simulation.rules._replace(outbound_steps=10 * limits.STEPS)
+    simulation.seed(dict(enumerate(seeds)))
+    senses, states = [], []
+    for step in range(_WALK_STEPS):
+        rows = simulation.advance(np.full(_WALKS, step == 0), np.zeros((_WALKS, 3)))
+        senses.append(Senses({name: rows[:, simulation.columns[name]] for name in SENSES}, _WALKS))
+        states.append(simulation.episodes.copy())
+    poses = np.stack(states)
+    return Walks(tuple(senses), poses["position"].copy(), poses["heading"].copy())
+
+
+@kernel
+def _scatter(stage: Stage, rules: Rules, key: Any, position: Any) -> None:
+    found = attempt = 0
+    while found < len(position):
+        x, y = anywhere(rules, branch(key, attempt))
+        attempt += 1
+        if on_floor(stage.walls, x, y, BODY):
+            position[found, 0], position[found, 1] = x, y
+            found += 1
+
+
+@kernel
+def _take_views(stage: Stage, rules: Rules, key: Any, position: Any, heading: Any, rows: Any) -> None:
+    for i in range(len(position)):
+        pose, noise = branch(key, 2 * i), branch(key, 2 * i + 1)
+        x, y = position[i, 0], position[i, 1]
+        heading[i] = math.tau * (uniform(pose, 0) - 0.5)
+        # On trips between landmarks one of them is always hidden, so it is while learning too.
+        hidden = int(uniform(pose, 1) * rules.free_landmarks) if rules.goals == LANDMARKS else NOTHING
+        look(stage, x, y, heading[i], hidden, noise, rows[i])

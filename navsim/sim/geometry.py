@@ -1,0 +1,150 @@
+"""Walls as the step loop meets them: what they hide, how far away they are, and where they stop a body."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from navsim.numerics.compiler import inlined, kernel
+from navsim.world.layout import BODY
+
+_GRAZING = 1e-9  # an approach slower than this is a slide along the wall, with rounding error
+
+
+class Walls(NamedTuple):
+    """Lengths are in arena diagonals, as everywhere in the simulation."""
+
+    pieces: np.ndarray  # a row of x0, y0, x1, y1 for each straight wall; the inner walls come first
+    inner: int  # how many pieces are inner walls
+    opaque: int  # how many can hide a landmark: the edge of a convex arena cannot
+    seen: int  # how many can be ranged
+    circle: tuple[float, float, float]  # the centre and radius of a round arena; otherwise the radius is 0
+    circle_seen: bool
+
+
+@inlined
+def _from_piece(piece: Any, x: float, y: float) -> tuple[float, float]:
+    """The vector to (x, y) from the nearest point of a straight wall."""
+    ex, ey, px, py = piece[2] - piece[0], piece[3] - piece[1], x - piece[0], y - piece[1]
+    along = min(max((px * ex + py * ey) / (ex * ex + ey * ey), 0.0), 1.0)
+    return px - along * ex, py - along * ey
+
+
+@inlined
+def _crossing(piece: Any, x: float, y: float, dx: float, dy: float) -> float:
+    """The multiple of (dx, dy) that takes (x, y) onto a straight wall; infinite if none does."""
+    ex, ey, px, py = piece[2] - piece[0], piece[3] - piece[1], piece[0] - x, piece[1] - y
+    inverse = 1 / (dx * ey - dy * ex)
+    multiple, along = (px * ey - py * ex) * inverse, (px * dy - py * dx) * inverse
+    # The margin keeps a ray from slipping through the joint between two walls.
+    return multiple if multiple >= 0 and -1e-9 <= along <= 1 + 1e-9 else math.inf
+
+
+@inlined
+def _leaving_circle(x: float, y: float, dx: float, dy: float, radius: float) -> float:
+    """How far a point inside a circle about the origin can go along a unit vector."""
+    outward = x * dx + y * dy
+    return max(math.sqrt(max(outward * outward - (x * x + y * y - radius * radius), 0.0)) - outward, 0.0)
+
+
+@inlined
+def _meeting_end(px: float, py: float, dx: float, dy: float) -> float:
+    """How far a body at (px, py) from a wall's end can go along a unit vector before it touches the end."""
+    closing, aside = -(px * dx + py * dy), px * dy - py * dx
+    if closing <= 0 or abs(aside) >= BODY * (1 - 1e-6):
+        return math.inf
+    return max(closing - math.sqrt(BODY * BODY - aside * aside), 0.0)
+
+
+@kernel
+def free_run(walls: Walls, x: float, y: float, dx: float, dy: float, wanted: float) -> float:
+    """How much of `wanted` a body can travel along the unit vector (dx, dy) before a wall stops it."""
+    cx, cy, radius = walls.circle
+    if radius:
+        wanted = min(wanted, _leaving_circle(x - cx, y - cy, dx, dy, radius - BODY))
+    for index in range(len(walls.pieces)):
+        x0, y0, x1, y1 = (
+            walls.pieces[index, 0],
+            walls.pieces[index, 1],
+            walls.pieces[index, 2],
+            walls.pieces[index, 3],
+        )
+        to_x, to_y = x + dx * wanted, y + dy * wanted
+        if min(x, to_x) > max(x0, x1) + BODY or max(x, to_x) < min(x0, x1) - BODY:
+            continue
+        if min(y, to_y) > max(y0, y1) + BODY or max(y, to_y) < min(y0, y1) - BODY:
+            continue
+        length = math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2)
+        ex, ey = (x1 - x0) / length, (y1 - y0) / length
+        height = (y - y0) * ex - (x - x0) * ey
+        closing = (dx * ey - dy * ex) * math.copysign(1.0, height)
+        if closing > _GRAZING or (closing > 0 and abs(height) < BODY / 2):
+            run = max(abs(height) - BODY, 0.0) / closing
+            if 0 <= (x + dx * run - x0) * ex + (y + dy * run - y0) * ey <= length:
+                wanted = min(wanted, run)
+        wanted = min(wanted, _meeting_end(x - x0, y - y0, dx, dy), _meeting_end(x - x1, y - y1, dx, dy))
+        if wanted == 0:
+            break
+    return wanted
+
+
+@kernel
+def walkable(walls: Walls, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Whether a body can go straight from one point to another."""
+    dx, dy = to_x - x, to_y - y
+    for index in range(walls.opaque):  # most ways that are blocked are found out sooner like this
+        if _crossing(walls.pieces[index], x, y, dx, dy) < 1:
+            return False
+    length = math.sqrt(dx * dx + dy * dy)
+    return length == 0 or free_run(walls, x, y, dx / length, dy / length, length) == length
+
+
+@kernel
+def in_sight(walls: Walls, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Whether nothing hides a point. One that stands on a wall is seen from both sides."""
+    for index in range(walls.opaque):
+        piece = walls.pieces[index]
+        if _crossing(piece, x, y, to_x - x, to_y - y) < 1:
+            off_x, off_y = _from_piece(piece, to_x, to_y)
+            if off_x * off_x + off_y * off_y > (10 * BODY) ** 2:
+                return False
+    return True
+
+
+@kernel
+def wall_range(walls: Walls, x: float, y: float, dx: float, dy: float) -> float:
+    """The distance to the first visible wall along a unit vector; 0 if there is none."""
+    cx, cy, radius = walls.circle
+    nearest = _leaving_circle(x - cx, y - cy, dx, dy, radius) if walls.circle_seen else math.inf
+    for index in range(walls.seen):
+        nearest = min(nearest, _crossing(walls.pieces[index], x, y, dx, dy))
+    return nearest if nearest < math.inf else 0.0
+
+
+@kernel
+def nearest_wall(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
+    """The distance to the nearest wall, and the unit vector towards it."""
+    cx, cy, radius = walls.circle
+    least, to_x, to_y = math.inf, 0.0, 0.0
+    if radius:
+        out = math.sqrt((x - cx) ** 2 + (y - cy) ** 2)
+        to_x, to_y = ((x - cx) * (radius / out - 1), (y - cy) * (radius / out - 1)) if out else (radius, 0.0)
+        least = (radius - out) ** 2
+    for index in range(len(walls.pieces)):
+        off_x, off_y = _from_piece(walls.pieces[index], x, y)
+        if off_x * off_x + off_y * off_y < least:
+            least, to_x, to_y = off_x * off_x + off_y * off_y, -off_x, -off_y
+    gap = math.sqrt(least)
+    return gap, to_x / max(gap, 1e-300), to_y / max(gap, 1e-300)
+
+
+@kernel
+def on_floor(walls: Walls, x: float, y: float, margin: float) -> bool:
+    """Whether a point is inside the arena and at least `margin` from every wall."""
+    cx, cy, radius = walls.circle
+    inside = (x - cx) ** 2 + (y - cy) ** 2 < radius * radius
+    for index in range(walls.inner, len(walls.pieces)):
+        piece = walls.pieces[index]
+        if (piece[1] > y) != (piece[3] > y):
+            inside ^= x < piece[0] + (y - piece[1]) * (piece[2] - piece[0]) / (piece[3] - piece[1])
+    return inside and nearest_wall(walls, x, y)[0] >= margin

@@ -1,0 +1,84 @@
+"""How a body moves: by its own actions, or led along a winding path to its release point."""
+
+import math
+from typing import Any
+
+from navsim.numerics.compiler import kernel
+from navsim.numerics.functions import wrap
+from navsim.numerics.streams import branch, normal, uniform
+from navsim.sim.episodes import WALK, Rules
+from navsim.sim.geometry import Walls, free_run, nearest_wall, walkable
+from navsim.sim.routes import DIRECT, shortest_route
+from navsim.sim.stage import Stage
+
+_CURL_MEMORY, _CURL_KICK = 0.85, 0.1  # radians a step: bends last about seven steps
+_WEAVE = 0.6  # radians either side of the way to the release point
+_WEAVE_PROGRESS = 0.85  # the share of each weaving step that goes towards it
+_STEER = 0.5  # radians a step
+
+
+@kernel
+def move(walls: Walls, episode: Any, turn: float, forward: float) -> float:
+    """Turn, then go forward (or back) until a wall intervenes. Returns the distance gone, with its sign."""
+    episode.heading = wrap(episode.heading + turn)
+    sign = math.copysign(1.0, forward)
+    dx, dy = sign * math.cos(episode.heading), sign * math.sin(episode.heading)
+    gone = free_run(walls, episode.position[0], episode.position[1], dx, dy, abs(forward))
+    episode.position[0] += dx * gone
+    episode.position[1] += dy * gone
+    return sign * gone
+
+
+@kernel
+def lead(stage: Stage, rules: Rules, scratch: Any, episode: Any) -> tuple[float, float, bool]:
+    """Take one step of the way out. Returns the turn, the distance, and whether the release point is reached.
+
+    The leader wanders while there are steps to spare, and then weaves along the shortest route.
+    """
+    x, y, to_x, to_y = episode.position[0], episode.position[1], episode.release[0], episode.release[1]
+    key = branch(episode.key, WALK)
+    if not episode.on_route:
+        left = (rules.outbound_steps - episode.leg_steps - 2) * rules.speed * _WEAVE_PROGRESS
+        if math.hypot(to_x - x, to_y - y) < left:
+            turn = _wandering_turn(stage.walls, rules, episode, key)
+            return turn, move(stage.walls, episode, turn, rules.speed), False
+        length, episode.next_corner, episode.last_corner = shortest_route(
+            stage.walls, stage.routes, scratch, x, y, to_x, to_y
+        )
+        if length == math.inf:  # pressed into a crack too narrow to plan from: wander out of it first
+            turn = math.tau * (uniform(key, episode.leg_steps + 1) - 0.5)
+            return turn, move(stage.walls, episode, turn, rules.speed), False
+        episode.on_route = True
+
+    corner = episode.next_corner
+    if corner != DIRECT:
+        to_x, to_y = stage.routes.corners[corner, 0], stage.routes.corners[corner, 1]
+    distance = math.hypot(to_x - x, to_y - y)
+    turn = wrap(math.atan2(to_y - y, to_x - x) - episode.heading)
+    if distance <= rules.speed:
+        episode.position[0], episode.position[1] = to_x, to_y
+        episode.heading = wrap(episode.heading + turn)
+        if corner != DIRECT:
+            last = episode.last_corner
+            episode.next_corner = DIRECT if corner == last else stage.routes.onward[last, corner]
+        return turn, distance, corner == DIRECT
+
+    if distance > 5 * rules.speed:  # nearer than this, a limited turn could circle the target for ever
+        weave = _WEAVE * math.sin(0.25 * episode.leg_steps + math.tau * uniform(key, 0))
+        winding = min(max(wrap(turn + weave), -_STEER), _STEER)
+        via_x = x + rules.speed * math.cos(episode.heading + winding)
+        via_y = y + rules.speed * math.sin(episode.heading + winding)
+        if walkable(stage.walls, x, y, via_x, via_y) and walkable(stage.walls, via_x, via_y, to_x, to_y):
+            turn = winding
+    return turn, move(stage.walls, episode, turn, rules.speed), False
+
+
+@kernel
+def _wandering_turn(walls: Walls, rules: Rules, episode: Any, key: Any) -> float:
+    episode.curl = _CURL_MEMORY * episode.curl + _CURL_KICK * normal(key, episode.leg_steps + 1)
+    gap, dx, dy = nearest_wall(walls, episode.position[0], episode.position[1])
+    if gap < 4 * rules.speed:
+        wall = wrap(math.atan2(dy, dx) - episode.heading)
+        if abs(wall) < math.pi / 2:
+            return -math.copysign(_STEER * (2 - gap / (3 * rules.speed)), wall)
+    return episode.curl

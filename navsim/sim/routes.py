@@ -1,0 +1,71 @@
+"""Shortest ways round walls, on a graph of the corners that such a way can bend at."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from navsim.numerics.compiler import kernel
+from navsim.sim.geometry import Walls, walkable
+
+DIRECT = -1  # in place of a corner's index: go straight to the destination
+
+
+class Routes(NamedTuple):
+    corners: np.ndarray  # (corners, 2)
+    lengths: np.ndarray  # (corners, corners): the shortest way between them, infinite if there is none
+    onward: np.ndarray  # onward[b, a] is the corner after a on the way to b
+
+
+def find_routes(walls: Walls, open_floor: shapely.Geometry) -> Routes:
+    """Join the corners that jut into `open_floor`, which must keep more than a body's width from the walls."""
+    jutting = [np.empty((0, 2))]
+    for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(open_floor))):
+        points = shapely.get_coordinates(ring)[:-1]
+        before, after = points - np.roll(points, 1, axis=0), np.roll(points, -1, axis=0) - points
+        jutting.append(points[before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0] < -1e-14])
+    corners = np.concatenate(jutting)
+    lengths = np.zeros((len(corners), len(corners)))
+    onward = np.zeros(lengths.shape, np.int32)
+    if len(corners):
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import shortest_path
+
+        _join(walls, corners, lengths)
+        lengths, onward = shortest_path(csr_array(lengths), "D", directed=False, return_predecessors=True)
+    return Routes(corners, lengths, onward)
+
+
+@kernel
+def _join(walls: Walls, corners: Any, lengths: Any) -> None:
+    for a in range(len(corners)):
+        for b in range(a):
+            lengths[a, b] = _leg(walls, corners[a, 0], corners[a, 1], corners[b, 0], corners[b, 1])
+            if lengths[a, b] == math.inf:
+                lengths[a, b] = 0  # scipy's mark for no edge
+
+
+@kernel
+def _leg(walls: Walls, x: float, y: float, to_x: float, to_y: float) -> float:
+    return math.hypot(to_x - x, to_y - y) if walkable(walls, x, y, to_x, to_y) else math.inf
+
+
+@kernel
+def shortest_route(
+    walls: Walls, routes: Routes, scratch: Any, x: float, y: float, to_x: float, to_y: float
+) -> tuple[float, int, int]:
+    """The length of the shortest way (infinite if there is none), and its first and last corners."""
+    best, first, last = _leg(walls, x, y, to_x, to_y), DIRECT, DIRECT
+    if best < math.inf:
+        return best, first, last
+    corners = routes.corners
+    for b in range(len(corners)):
+        scratch[b] = _leg(walls, corners[b, 0], corners[b, 1], to_x, to_y)
+    for a in range(len(corners)):
+        lead = _leg(walls, x, y, corners[a, 0], corners[a, 1])
+        if lead < best:
+            for b in range(len(corners)):
+                if lead + routes.lengths[a, b] + scratch[b] < best:
+                    best, first, last = lead + routes.lengths[a, b] + scratch[b], a, b
+    return best, first, last

@@ -1,0 +1,67 @@
+"""What an agent senses, and how that is laid out in a row of numbers."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from navsim.errors import InputError
+
+WALL_RAYS = 16
+FARTHEST = 100.0  # arena diagonals; no sensed range is longer
+
+VIEW = ("bearings", "ranges", "visible", "wall_ranges", "compass")  # the senses that a goal view keeps
+SENSES = (*VIEW, "motion", "touch", "names")
+
+
+def columns_for(landmarks: int, rays: int, names: int) -> dict[str, slice]:
+    """Where each part of an observation lies in its row. The kernels in `sensing` write in this order."""
+    view = dict(zip(VIEW, (landmarks, landmarks, landmarks, rays, 2), strict=True))
+    widths = view | {"motion": 2, "touch": 2, "homing": 1, "names": names}
+    widths |= {f"goal_{name}": width for name, width in view.items()}
+    ends = np.cumsum(list(widths.values())).tolist()
+    return {name: slice(end - width, end) for (name, width), end in zip(widths.items(), ends, strict=True)}
+
+
+class Senses(Mapping[str, np.ndarray]):
+    """The senses that a code has declared, a row for each episode or view. Reading another is an error."""
+
+    count: int  # the number of rows
+    bearings: np.ndarray  # radians anticlockwise from straight ahead, for each landmark; 0 if not visible
+    ranges: np.ndarray  # arena diagonals; 0 if not visible
+    visible: np.ndarray  # 1 or 0
+    wall_ranges: np.ndarray  # along evenly spaced rays, anticlockwise from straight ahead; 0 if none is seen
+    compass: np.ndarray  # the cosine and sine of the heading; zeros if there is no compass
+    motion: np.ndarray  # the turn (radians) and then the distance forward (diagonals) of the last step
+    touch: np.ndarray  # towards the nearest wall (ahead, left); 1 long at contact, 0 out of reach
+    names: np.ndarray  # the landmarks at the release point and the goal, on trips between landmarks
+
+    def __init__(self, arrays: Mapping[str, np.ndarray], count: int) -> None:
+        self._arrays, self.count = dict(arrays), count
+        vars(self).update(arrays)
+
+    def only(self, declared: Iterable[str]) -> "Senses":
+        return Senses({name: self[name] for name in with_visibility(declared) if name in self}, self.count)
+
+    def rows(self, index: np.ndarray | slice) -> "Senses":
+        count = len(np.empty((self.count, 0))[index])
+        return Senses({name: array[index] for name, array in self.items()}, count)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self._arrays[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        if name in SENSES:
+            raise InputError(f"A code read the sense '{name}', which it was not handed. Add it to `senses`.")
+        raise AttributeError(f"There is no sense '{name}'. The senses are {', '.join(SENSES)}.")
+
+
+def with_visibility(declared: Iterable[str]) -> tuple[str, ...]:
+    """Bearings and ranges mean nothing without knowing which landmarks are in sight."""
+    names = tuple(declared)
+    return (*names, "visible") if {"bearings", "ranges"} & set(names) and "visible" not in names else names

@@ -1,0 +1,74 @@
+"""The kernels that fill an observation's row. `senses.columns_for` gives the order."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from navsim.numerics.compiler import inlined, kernel
+from navsim.numerics.functions import atan2_32, exp32, f32, wrap
+from navsim.numerics.streams import branch, normal, uniform
+from navsim.sim.geometry import in_sight, nearest_wall, wall_range
+from navsim.sim.senses import FARTHEST
+from navsim.sim.stage import Stage
+
+# Each sense has its own stream, so a change to one leaves the others' noise as it was.
+_BEARING, _RANGE, _MISS, _WALL, _BODY = range(5)
+NOTHING = -1  # in place of a landmark's index
+
+
+@inlined
+def view_width(stage: Stage) -> int:
+    return 3 * len(stage.shown) + len(stage.rays) + 2
+
+
+@kernel
+def look(stage: Stage, x: float, y: float, heading: float, hidden: int, key: Any, row: Any) -> None:
+    """Write the bearings, ranges, visibility, wall ranges and compass."""
+    count, acuity = len(stage.shown), stage.acuity
+    bearings, ranges, visible = row[:count], row[count : 2 * count], row[2 * count : 3 * count]
+    for i in range(count):
+        visible[i] = stage.shown[i] if i != hidden else 0
+        bearings[i], ranges[i] = normal(branch(key, _BEARING), i), normal(branch(key, _RANGE), i)
+    if stage.walls.opaque or acuity.miss_rate:
+        for i in range(count):
+            if visible[i] and (
+                uniform(branch(key, _MISS), i) < acuity.miss_rate
+                or not in_sight(stage.walls, x, y, stage.landmarks[0, i], stage.landmarks[1, i])
+            ):
+                visible[i] = 0
+    for i in range(count):
+        dx, dy = f32(stage.landmarks[0, i] - x), f32(stage.landmarks[1, i] - y)
+        bearings[i] = wrap(atan2_32(dy, dx) - heading + acuity.bearing * bearings[i]) * visible[i]
+        ranges[i] = _blurred(np.sqrt(dx * dx + dy * dy), acuity.range, ranges[i]) * visible[i]
+
+    at = 3 * count
+    if len(stage.rays):
+        cos, sin = math.cos(heading), math.sin(heading)
+        for i in range(len(stage.rays)):
+            ahead, left = stage.rays[i, 0], stage.rays[i, 1]
+            dx, dy = cos * ahead - sin * left, sin * ahead + cos * left
+            true_range = wall_range(stage.walls, x, y, dx, dy) if acuity.lit else 0.0
+            row[at + i] = _blurred(f32(true_range), acuity.range, normal(branch(key, _WALL), i))
+    at += len(stage.rays)
+    felt = heading + acuity.compass * normal(branch(key, _BODY), 0)
+    row[at], row[at + 1] = (math.cos(felt), math.sin(felt)) if acuity.has_compass else (0.0, 0.0)
+
+
+@inlined
+def _blurred(true_range: Any, noise: float, draw: Any) -> Any:
+    # Log-normal, so that no amount of haze makes a range negative.
+    return min(true_range * exp32(f32(noise) * draw), f32(FARTHEST))
+
+
+@kernel
+def feel(stage: Stage, x: float, y: float, heading: float, turn: float, forward: float, key: Any, row: Any) -> None:
+    """Write the self-motion and touch."""
+    at, acuity, noise = view_width(stage), stage.acuity, branch(key, _BODY)
+    row[at] = wrap(turn + acuity.turn * normal(noise, 1))
+    row[at + 1] = forward * (1 + acuity.speed * normal(noise, 2))
+    gap, dx, dy = nearest_wall(stage.walls, x, y)
+    row[at + 2] = row[at + 3] = 0
+    if gap < acuity.reach:
+        cos, sin, closeness = math.cos(heading), math.sin(heading), 1 - gap / acuity.reach
+        row[at + 2], row[at + 3] = (cos * dx + sin * dy) * closeness, (cos * dy - sin * dx) * closeness

@@ -1,0 +1,117 @@
+"""A world's layout and senses, packed into the arrays that the kernels read."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from navsim.sim.geometry import Walls
+from navsim.sim.routes import Routes, find_routes
+from navsim.sim.senses import WALL_RAYS
+from navsim.world.layout import BODY, Layout, diagonal_of, floor_of, lay_out
+from navsim.world.schema import Arena, Condition, WorldSettings
+
+WHISKER_STEPS = 1.5  # the reach of touch
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The simulation measures in arena diagonals from the arena's middle, so scale and units change nothing."""
+
+    middle: np.ndarray
+    diagonal: float
+
+    @classmethod
+    def of(cls, arena: Arena) -> "Frame":
+        return cls(np.reshape(floor_of(arena).bounds, (2, 2)).mean(axis=0), diagonal_of(arena))
+
+    def inward(self, points: np.ndarray) -> np.ndarray:
+        # Rounding removes the last-bit differences between one layout in metres and in kilometres.
+        return ((points - self.middle) / self.diagonal).round(12)
+
+    def length(self, length: float) -> float:
+        return round(length / self.diagonal, 12)
+
+    def outward(self, points: np.ndarray) -> np.ndarray:
+        return points * self.diagonal + self.middle
+
+
+class Acuity(NamedTuple):
+    """Standard deviations, with angles in radians, and what can be sensed at all."""
+
+    bearing: float
+    range: float
+    compass: float
+    turn: float
+    speed: float
+    miss_rate: float
+    reach: float
+    has_compass: bool
+    lit: bool
+
+
+class Stage(NamedTuple):
+    """Everything that may differ between the way out and the way home."""
+
+    walls: Walls
+    routes: Routes
+    landmarks: np.ndarray  # (2, landmarks)
+    shown: np.ndarray  # 1 or 0 for each landmark
+    rays: np.ndarray  # (rays, 2): unit vectors from straight ahead
+    acuity: Acuity
+
+
+def build_stages(world: WorldSettings, condition: Condition) -> tuple[Stage, Stage]:
+    """The plain world, and the world under `condition`."""
+    frame = Frame.of(world.arena)
+    plain, changed = lay_out(world), lay_out(world, condition)
+    plain_floor = _floor(plain, frame)
+    changed_floor = _floor(changed, frame) if condition.walls or condition.arena else plain_floor
+    # A code's inputs are fixed by the plain world: where that has no wall to see, added walls are only felt.
+    rays = WALL_RAYS if world.arena.visible or world.walls else 0
+    angles = np.arange(rays) * math.tau / WALL_RAYS
+
+    def stage(layout: Layout, floor: tuple[Walls, Routes], change: Condition) -> Stage:
+        return Stage(
+            *floor,
+            landmarks=np.ascontiguousarray(frame.inward(layout.landmarks).T),
+            shown=(layout.shown & (not change.dark)).astype(np.float32),
+            rays=np.column_stack([np.cos(angles), np.sin(angles)]),
+            acuity=_acuity(world, change, frame),
+        )
+
+    return stage(plain, plain_floor, Condition()), stage(changed, changed_floor, condition)
+
+
+def _floor(layout: Layout, frame: Frame) -> tuple[Walls, Routes]:
+    arena, inner = layout.arena, len(layout.walls)
+    pieces = frame.inward(np.concatenate([layout.walls, layout.boundary]).reshape(-1, 2)).reshape(-1, 4)
+    convex = layout.floor.area >= layout.floor.convex_hull.area * (1 - 1e-12)
+    x, y = frame.inward(np.zeros(2)).tolist()
+    walls = Walls(
+        pieces=pieces,
+        inner=inner,
+        opaque=inner if convex or not arena.visible else len(pieces),
+        seen=len(pieces) if arena.visible else inner,
+        circle=(x, y, frame.length((arena.diameter or 0) / 2)),
+        circle_seen=bool(arena.diameter and arena.visible),
+    )
+    open_floor = layout.clear_of_walls(1.5 * BODY * frame.diagonal)
+    return walls, find_routes(walls, shapely.transform(open_floor, frame.inward))
+
+
+def _acuity(world: WorldSettings, condition: Condition, frame: Frame) -> Acuity:
+    senses = world.senses.model_copy(update=condition.senses.model_dump(exclude_unset=True))
+    return Acuity(
+        bearing=math.radians(senses.bearing_noise) * condition.haze,
+        range=senses.range_noise * condition.haze,
+        compass=math.radians(senses.compass_noise),
+        turn=math.radians(senses.turn_noise),
+        speed=senses.speed_noise,
+        miss_rate=senses.miss_rate,
+        reach=WHISKER_STEPS * frame.length(world.task.speed),
+        has_compass=senses.compass,
+        lit=not condition.dark,
+    )
