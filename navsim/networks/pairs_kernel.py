@@ -47,9 +47,7 @@ class Schedule(NamedTuple):
 
 
 @kernel
-def train(
-    hidden: Any, output: Any, patterns: Any, schedule: Any, live: Any, rate: float, sweeps: int
-) -> None:
+def train(hidden: Any, output: Any, patterns: Any, schedule: Any, live: Any, rate: float, sweeps: int) -> None:
     """Train the `live` lanes for so many sweeps, or until one of them has solved every pattern."""
     for _ in range(sweeps):
         for lane in live:

@@ -1,0 +1,34 @@
+"""Chance: how often a goal is found with no idea where it is."""
+
+import numpy as np
+
+from navsim.agents.code import Code, Estimate
+from navsim.agents.parameters import parameters
+from navsim.sim.experience import Experience
+from navsim.sim.senses import Senses
+
+
+@parameters
+class Random(Code):
+    """Walks in a random direction for as far as two random places are apart, and declares."""
+
+    watches_outbound = False
+    reference = True
+
+    def __post_init__(self) -> None:
+        self.senses = ("motion",)
+
+    def learn(self, experience: Experience, rng: np.random.Generator) -> None:
+        self._distances = np.linalg.norm(np.diff(experience.position[:1000], axis=0), axis=1)
+        self._rng = rng
+
+    def remember(self, goal: Senses) -> np.ndarray:
+        length, direction = self._rng.random((goal.count, 2)).T
+        return np.column_stack([np.quantile(self._distances, length), 2 * np.pi * direction])
+
+    def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
+        # Counting down the distance walked, and not the distance to a point, ends the walk even along a wall.
+        turn, forward = now.motion.T
+        memory[:, 0] = np.maximum(memory[:, 0] - abs(forward), 0)
+        memory[:, 1] -= turn
+        return Estimate(*memory.T.copy())

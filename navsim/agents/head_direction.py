@@ -1,0 +1,52 @@
+"""Dead reckoning: a ring of head-direction cells that feeds a path integrator."""
+
+import numpy as np
+
+from navsim.agents.code import Code, Estimate
+from navsim.agents.cues import Orientation
+from navsim.agents.parameters import DEFAULT_UNITS, Units, parameters
+from navsim.cells.ring import Ring
+from navsim.sim.experience import Experience, Walks
+from navsim.sim.senses import Senses
+
+_PULLS = (0.0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1.0)
+
+
+@parameters
+class HeadDirection(Code):
+    """The compass anchors the ring, or with no compass the landmarks do. Nothing ever fixes its position."""
+
+    units: Units = DEFAULT_UNITS
+
+    def __post_init__(self) -> None:
+        self.senses = ("motion", "compass", "bearings")
+        self._ring = Ring(self.units)
+
+    def learn(self, experience: Experience, rng: np.random.Generator) -> None:
+        self.orientation = Orientation.learn(experience)
+        self.retrain(experience, rng)
+
+    def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
+        """Trust the anchor as far as gives the best home vector on the practice walks."""
+        errors = [self._error_on(experience.walks, pull) for pull in _PULLS]
+        self.pull = np.array(_PULLS[np.argmin(errors)])
+
+    def remember(self, goal: Senses) -> np.ndarray:
+        return np.hstack([np.zeros((goal.count, 2)), self._ring.resting(goal.count)])
+
+    def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
+        home, rates = memory[:, :2], memory[:, 2:]
+        turn, forward = now.motion.T
+        anchored = now.compass.any(axis=1) | now.visible.any(axis=1)
+        rates[:] = self._ring.step(rates, turn, self.orientation.heading(now), self.pull * anchored, self.alive)
+        heading = np.angle(self._ring.vector(rates))
+        home -= forward[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
+        return Estimate.towards(home, heading, rates)
+
+    def _error_on(self, walks: Walks, pull: float) -> float:
+        self.pull = np.array(pull)
+        memory = self.remember(walks.senses[0])
+        for now in walks.senses:
+            estimate = self.estimate(now, memory)
+        home = (walks.position[0] - walks.position[-1]).view(complex)[:, 0]
+        return abs(estimate.distance * np.exp(1j * (estimate.direction + walks.heading[-1])) - home).mean()

@@ -1,0 +1,140 @@
+"""Distance from direction: the network of Dawson, Boechler & Orsten (2005), given a body."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from navsim.agents.code import Code, Estimate
+from navsim.agents.cues import (
+    Cues,
+    Orientation,
+    features,
+    present_mean,
+    senses_for,
+    too_few_landmarks,
+    views_nearest,
+)
+from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Units, Updates, parameters
+from navsim.agents.view_pairs import pair_stream
+from navsim.networks.mirror import mirror
+from navsim.networks.network import Network, robust_error
+from navsim.networks.readout import fit_readout
+from navsim.networks.training import Batch, train
+from navsim.networks.units import UnitKind
+from navsim.sim.experience import Experience
+from navsim.sim.senses import Senses
+from navsim.world.loading import World
+
+_BATCH, _BATCHES_DRAWN = 256, 64
+_GAIN = 4.0  # output units per diagonal, which brings the targets' spread near 1
+_KNEE = 0.01 * _GAIN
+_COMPONENTS, _VARIANCE_FLOOR = 64, 0.1
+_PARITY = np.array([-1, -1, 1], np.float32)  # swapping here and goal reverses x and y, and keeps the distance
+_TAUGHT = {"vector": [1, 1, 0], "both": [1, 1, 1], "direction": [1, 1, 0], "distance": [0, 0, 1]}
+
+
+@parameters
+class ValueUnit(Code):
+    """Each hidden unit is a Gaussian of a weighted view from here plus a weighted view from the goal."""
+
+    units: Units = DEFAULT_UNITS
+    cues: Cues = "bearings"
+    kind: UnitKind = "value"
+    # The goal's vector, whose length is the distance; or one output for distance and two for direction,
+    # of which both or just one may be taught.
+    taught: Literal["vector", "both", "distance", "direction"] = "vector"
+    modular: bool = False  # half of the hidden units serve direction only, and half distance only
+    mirrored: bool = True
+    updates: Updates = 10_000
+    rate: Positive = 0.005
+    near_share: Share = 0.5
+
+    watches_outbound = False
+
+    def __post_init__(self) -> None:
+        self.senses = senses_for(self.cues)
+        if self.modular and self.taught != "both":
+            raise ValueError("A modular network needs outputs to divide. Set taught to 'both'.")
+
+    def objection(self, world: World) -> str | None:
+        return too_few_landmarks(world, self.cues)
+
+    def learn(self, experience: Experience, rng: np.random.Generator) -> None:
+        self.orientation = Orientation.learn(experience)
+        values, present = features(self.cues, experience.senses, self.orientation.heading(experience.senses))
+        self.mean_view = present_mean(values, present)
+        views = (values - self.mean_view) * present
+
+        # Neighbouring landmarks have nearly the same bearing, which slows gradient descent. The network learns
+        # on decorrelated inputs, and the transform is then folded into its weights.
+        variances, axes = np.linalg.eigh(views.T @ views / len(views))
+        whitening = (axes / np.sqrt(abs(variances) + np.float32(_VARIANCE_FLOOR)))[:, -_COMPONENTS:]
+        network = Network.random(self.kind, 2 * whitening.shape[1], self.units, len(_PARITY), rng)
+        wired = self._wiring()
+
+        def constrain(weights: Network) -> None:
+            if self.mirrored:
+                mirror(weights, _PARITY)
+            weights.output_weights[:] *= wired
+
+        constrain(network)
+        batches = self._batches(views @ whitening, experience.position, rng)
+        self._costs = train(
+            network,
+            batches,
+            updates=self.updates,
+            rate=self.rate,
+            cost=robust_error(_KNEE),
+            constrain=constrain,
+        )
+        folded = [whitening @ half for half in np.split(network.hidden_weights, 2)]
+        self.network = replace(network, hidden_weights=np.concatenate(folded))
+        if experience.goal is not None:
+            self.goal_view = self._view(views_nearest(experience.goal, experience))[0].mean(axis=0)
+
+    def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
+        pairs = next(pair_stream(experience.position, 40_000, self.near_share, rng))
+        inputs = self._view(experience.senses.rows(pairs.ravel()))[0].reshape(len(pairs), -1)
+        activity = self.network.hidden(inputs)[0] * self.alive
+        weights, bias = fit_readout(activity, self._targets(experience.position, pairs), ridge=1e-6)
+        self.network = replace(self.network, output_weights=weights, output_bias=bias)
+
+    def remember(self, goal: Senses) -> np.ndarray:
+        return np.tile(self.goal_view, (goal.count, 1)) if hasattr(self, "goal_view") else self._view(goal)[0]
+
+    def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
+        view, heading = self._view(now)
+        # Double precision hides the way in which BLAS rounds differently for batches of different sizes.
+        activity = self.network.hidden(np.concatenate([view, memory], axis=1, dtype=float))[0] * self.alive
+        outputs = self.network.read_out(activity) / _GAIN
+        estimate = Estimate.towards(outputs[:, :2], heading, activity)
+        return estimate if self.taught == "vector" else estimate._replace(distance=outputs[:, 2].clip(0))
+
+    def _view(self, senses: Senses) -> tuple[np.ndarray, np.ndarray]:
+        heading = self.orientation.heading(senses)
+        values, present = features(self.cues, senses, heading)
+        return (values - self.mean_view) * present, heading
+
+    def _wiring(self) -> np.ndarray:
+        """Which hidden units reach which outputs."""
+        wired = np.tile(np.array(_TAUGHT[self.taught], np.float32), (self.units, 1))
+        if self.modular:
+            middle = abs(np.arange(self.units) - (self.units - 1) / 2) < self.units / 4  # keeps twins together
+            wired[middle, :2] = wired[~middle, 2] = 0
+        return wired
+
+    def _targets(self, position: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        vector = _GAIN * (position[pairs[:, 1]] - position[pairs[:, 0]])
+        distance = np.hypot(*vector.T)[:, None]
+        if self.taught != "vector":
+            vector /= np.maximum(distance, 1e-9)
+        return (np.hstack([vector, distance]) * _TAUGHT[self.taught]).astype(np.float32)
+
+    def _batches(self, views: np.ndarray, position: np.ndarray, rng: np.random.Generator) -> Iterator[Batch]:
+        for pairs in pair_stream(position, _BATCHES_DRAWN * _BATCH, self.near_share, rng):
+            targets = self._targets(position, pairs)
+            for start in range(0, len(pairs), _BATCH):
+                batch = slice(start, start + _BATCH)
+                yield views.take(pairs[batch], axis=0).reshape(_BATCH, -1), targets[batch]

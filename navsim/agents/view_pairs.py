@@ -1,0 +1,20 @@
+"""Pairs of views to learn from: one for here and one for the goal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+_CLOSEST, _FARTHEST = 1e-3, 0.1  # a near pair's views are within this share of the floor of each other
+
+
+def pair_stream(position: np.ndarray, size: int, near_share: float, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Endless (size, 2) arrays of indices. Pairs drawn at random are seldom close, where homing is decided."""
+    from scipy.spatial import KDTree
+
+    # In the order of a k-d tree's leaves, views that are close in the list are close in space.
+    order, count = KDTree(position).indices, len(position)
+    while True:
+        first, gap = rng.integers(count, size=(2, size))
+        near = rng.random(size) < near_share
+        gap[near] = 1 + count * _CLOSEST * (_FARTHEST / _CLOSEST) ** rng.random(near.sum())
+        yield order[rng.permuted(np.column_stack([first, (first + gap) % count]), axis=1)]

@@ -1,0 +1,68 @@
+"""Place cells whose fields are made by what is sensed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from navsim.networks.network import Cost
+from navsim.numerics.compiler import kernel
+from navsim.numerics.functions import exp32
+
+
+@dataclass(frozen=True)
+class SensoryFields:
+    """Each cell is a Gaussian of every feature, such as the range to each landmark, under divisive inhibition.
+
+    A cell's place field is wherever the features take its preferred values; it is never told a position.
+    Each cell votes for a place, and the population's place is the mean vote, weighted by rate.
+    """
+
+    preferred: np.ndarray  # (features, cells)
+    log_sharpness: np.ndarray  # (features, cells): -log(width)
+    familiarity: np.ndarray  # (features, cells): what the mere presence of a feature adds to the log rate
+    votes: np.ndarray  # (cells, 2)
+
+    @staticmethod
+    def inputs(values: np.ndarray, present: np.ndarray) -> np.ndarray:
+        """The terms of a Gaussian's exponent, multiplied out so that one matrix product serves every cell."""
+        shown = values * present
+        return np.concatenate([shown * values, shown, present], axis=1)
+
+    def rates(self, inputs: np.ndarray, alive: np.ndarray | float = 1.0) -> np.ndarray:
+        """(views, cells), with each row summing to 1. Absent features have no say."""
+        precision = np.exp(2 * self.log_sharpness)
+        pull = precision * self.preferred
+        drive = inputs @ np.concatenate([-precision / 2, pull, self.familiarity - pull * self.preferred / 2])
+        _exponentiate(drive, drive.max(axis=1))
+        drive *= alive
+        drive /= np.maximum(drive @ np.ones(drive.shape[1], drive.dtype), 1e-30)[:, None]
+        return drive
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        return self.preferred, self.log_sharpness, self.familiarity, self.votes
+
+    def gradient(self, inputs: np.ndarray, targets: np.ndarray, cost: Cost) -> tuple[float, "SensoryFields"]:
+        """The cost of decoding a batch's places, and its gradient in the shape of a population."""
+        rates = self.rates(inputs)
+        places = rates @ self.votes
+        total, error = cost(places - targets)
+        drive_error = error @ self.votes.T
+        drive_error -= np.einsum("ij,ij->i", error, places)[:, None]
+        drive_error *= rates
+        by_square, by_value, by_presence = np.split(inputs.T @ drive_error, 3)
+        precision, preferred = np.exp(2 * self.log_sharpness), self.preferred
+        return total, SensoryFields(
+            preferred=precision * (by_value - preferred * by_presence),
+            log_sharpness=-precision * (by_square - 2 * preferred * by_value + preferred**2 * by_presence),
+            familiarity=by_presence,
+            votes=rates.T @ error,
+        )
+
+
+@kernel
+def _exponentiate(drive: Any, peaks: Any) -> None:
+    for i in range(drive.shape[0]):
+        for j in range(drive.shape[1]):
+            drive[i, j] = exp32(drive[i, j] - peaks[i])

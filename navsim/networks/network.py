@@ -1,0 +1,78 @@
+"""A network with one hidden layer and linear outputs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from navsim.networks.units import UnitKind, activate
+
+# From a batch's errors (output − target) to its mean cost and the cost's gradient with respect to them.
+Cost = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Network:
+    kind: UnitKind
+    hidden_weights: np.ndarray  # (inputs, hidden)
+    mu: np.ndarray  # (hidden,): the net input at which a value unit peaks, or a logistic unit is half on
+    output_weights: np.ndarray  # (hidden, outputs)
+    output_bias: np.ndarray  # (outputs,)
+
+    @classmethod
+    def random(
+        cls,
+        kind: UnitKind,
+        inputs: int,
+        hidden: int,
+        outputs: int,
+        rng: np.random.Generator,
+        spread: float = 0.3,
+    ) -> "Network":
+        """A network whose net inputs have about `spread` as their standard deviation, for standardised inputs."""
+        arrays = (
+            rng.normal(0, spread / np.sqrt(inputs), (inputs, hidden)),
+            rng.normal(0, spread, hidden),
+            rng.normal(0, 0.1 / np.sqrt(hidden), (hidden, outputs)),
+            np.zeros(outputs),
+        )
+        return cls(kind, *(array.astype(np.float32) for array in arrays))
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        return self.hidden_weights, self.mu, self.output_weights, self.output_bias
+
+    def hidden(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The hidden units' activities and slopes, each (patterns, hidden)."""
+        return activate(self.kind, inputs @ self.hidden_weights, self.mu)
+
+    def read_out(self, activity: np.ndarray) -> np.ndarray:
+        return activity @ self.output_weights + self.output_bias
+
+    def gradient(self, inputs: np.ndarray, targets: np.ndarray, cost: Cost) -> tuple[float, "Network"]:
+        """The cost on a batch, and its gradient by backpropagation in the shape of a network."""
+        activity, slope = self.hidden(inputs)
+        total, output_error = cost(self.read_out(activity) - targets)
+        slope *= output_error @ self.output_weights.T
+        ones = np.ones(len(inputs), inputs.dtype)  # a product with ones is several times faster than sum()
+        return total, replace(
+            self,
+            hidden_weights=inputs.T @ slope,
+            mu=-(ones @ slope),
+            output_weights=activity.T @ output_error,
+            output_bias=ones @ output_error,
+        )
+
+
+def squared_error(errors: np.ndarray) -> tuple[float, np.ndarray]:
+    return float(np.vdot(errors, errors)) / (2 * len(errors)), errors / len(errors)
+
+
+def robust_error(knee: float) -> Cost:
+    """The pseudo-Huber cost of each pattern's error: squared below `knee` and absolute above it."""
+
+    def cost(errors: np.ndarray) -> tuple[float, np.ndarray]:
+        size = np.sqrt(np.einsum("ij,ij->i", errors, errors) + knee**2)
+        return float(size.sum()) / len(size) - knee, errors / (size * len(size))[:, None]
+
+    return cost
