@@ -54,9 +54,7 @@ def without_minimality(table: ArrayLike) -> np.ndarray:
 def checked_places(places: ArrayLike, least: int = 1) -> np.ndarray:
     points = _numbers(places, "list of places")
     if points.ndim != 2 or points.shape[1] != 2 or len(points) < least:
-        raise InputError(
-            f"The places have shape {points.shape}. Give an x and a y for each of {least} or more."
-        )
+        raise InputError(f"The places have shape {points.shape}. Give an x and a y for each of {least} or more.")
     return points
 
 
@@ -73,9 +71,7 @@ def _numbers(values: ArrayLike, what: str) -> np.ndarray:
     try:
         numbers = np.array(values, dtype=float)
     except (TypeError, ValueError):
-        raise InputError(
-            f"The {what} has text in it, or rows of unequal length. Give numbers only."
-        ) from None
+        raise InputError(f"The {what} has text in it, or rows of unequal length. Give numbers only.") from None
     if not np.isfinite(numbers).all():
         gap = np.argwhere(~np.isfinite(numbers))[0].tolist()
         raise InputError(f"The {what} has a gap at {gap}. Put a finite number there.")

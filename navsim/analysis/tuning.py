@@ -36,9 +36,7 @@ def explain_tuning(activity: ArrayLike, positions: ArrayLike, landmarks: ArrayLi
     where, marks = checked_places(positions, least=_LEAST_SAMPLES), checked_places(landmarks)
     values = np.asarray(activity, dtype=float)
     if values.shape[:1] != (len(where),) or not np.isfinite(values).all():
-        raise InputError(
-            f"Activity of shape {values.shape} needs a finite row for each of {len(where)} positions."
-        )
+        raise InputError(f"Activity of shape {values.shape} needs a finite row for each of {len(where)} positions.")
     rates = values.reshape(len(where), -1)
     rates = rates - rates[0]  # makes a constant exactly zero
     rates -= rates.mean(axis=0)
@@ -76,10 +74,7 @@ def _folds(positions: np.ndarray, seed: int) -> list[np.ndarray]:
 def _errors(design: np.ndarray, rates: np.ndarray, folds: list[np.ndarray]) -> np.ndarray:
     """Squared errors on the fitted and on the held-out samples: (2, folds, units)."""
     parts = [(design[rows], rates[rows]) for rows in folds]
-    held = [
-        np.array(sums)
-        for sums in zip(*((x.T @ x, x.T @ y, (y * y).sum(axis=0)) for x, y in parts), strict=True)
-    ]
+    held = [np.array(sums) for sums in zip(*((x.T @ x, x.T @ y, (y * y).sum(axis=0)) for x, y in parts), strict=True)]
     kept = [sums.sum(axis=0) - sums for sums in held]
     slopes = np.linalg.solve(kept[0] + _RIDGE * len(design) * np.eye(design.shape[1]), kept[1])
     return np.array([yy + (slopes * (xx @ slopes - 2 * xy)).sum(axis=1) for xx, xy, yy in (kept, held)])

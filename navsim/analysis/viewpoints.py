@@ -175,10 +175,7 @@ def _shuffled(units: np.ndarray, shuffles: int, seed: int) -> np.ndarray:
     ranks = np.argsort(units, axis=1, kind="stable")
     generators = (np.random.default_rng([seed, zlib.crc32(order.tobytes())]) for order in ranks)
     return np.concatenate(
-        [
-            rng.permuted(np.tile(unit, (shuffles, 1)), axis=1)
-            for rng, unit in zip(generators, units, strict=True)
-        ]
+        [rng.permuted(np.tile(unit, (shuffles, 1)), axis=1) for rng, unit in zip(generators, units, strict=True)]
     )
 
 

@@ -92,9 +92,7 @@ def rating_regression(
     """
     rated = checked_distances(table)
     if activity.shape[1:] != rated.shape:
-        raise InputError(
-            f"Activity of shape {activity.shape} is not one network's for a {rated.shape} table."
-        )
+        raise InputError(f"Activity of shape {activity.shape} is not one network's for a {rated.shape} table.")
     units, wanted = _flat(activity).astype(float), rated.ravel()
     design = np.vstack([units, np.ones(wanted.size)]).T if centred else units.T
     total = np.sum((wanted - centred * wanted.mean()) ** 2)

@@ -38,9 +38,7 @@ def _compile(function: Function, **options: bool) -> Function:
     numba.config.CACHE_DIR = str(root / _fingerprint(Path(function.__code__.co_filename)))
     try:
         # Fused multiply-adds are the only liberty: sums keep their order, so vector width changes no result.
-        return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, **options)(
-            function
-        )
+        return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, **options)(function)
     finally:
         numba.config.CACHE_DIR = theirs
 

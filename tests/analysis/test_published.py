@@ -77,6 +77,4 @@ def test_the_searches_find_the_printed_fits():
 
 def test_random_weights_fit_far_better_than_the_paper_allows():
     noise = np.random.default_rng(0).uniform(-1, 1, (500, 13))
-    assert fit_viewpoints(noise, DEGREES, bounds=paper.PROVINCE, shuffles=1).r.mean() == pytest.approx(
-        0.64, abs=0.02
-    )
+    assert fit_viewpoints(noise, DEGREES, bounds=paper.PROVINCE, shuffles=1).r.mean() == pytest.approx(0.64, abs=0.02)

@@ -23,9 +23,7 @@ def test_ratings_are_the_same_at_any_scale(scale):
 
 
 def test_directions_run_clockwise_from_north():
-    table = tables.directions(
-        [(0, 0), (-0.1, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
-    )
+    table = tables.directions([(0, 0), (-0.1, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)])
     assert table[0].tolist() == list(range(9))
     assert table[1:, 0].tolist() == [5, 6, 7, 8, 1, 2, 3, 4]
 

@@ -34,9 +34,7 @@ def test_the_global_search_matches_brute_force():
     sites = np.mgrid[0:101:10, 0:101:10].reshape(2, -1).T
     cosines = bearing_cosines(PLACES, sites[:, None], np.radians(np.arange(360))[None]).reshape(-1, 1, 15)
     assert_allclose(fit.r, correlation(cosines, NOISE[:5]).max(axis=0), atol=2e-3)
-    assert_allclose(
-        fit.r, correlation(bearing_cosines(PLACES, fit.position, fit.heading), NOISE[:5]), atol=1e-5
-    )
+    assert_allclose(fit.r, correlation(bearing_cosines(PLACES, fit.position, fit.heading), NOISE[:5]), atol=1e-5)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -1,0 +1,15 @@
+from . import agents as agents
+from . import analysis as analysis
+from . import cells as cells
+from . import networks as networks
+from .agents.code import Code as Code
+from .agents.code import Estimate as Estimate
+from .errors import InputError as InputError
+from .study.comparison import compare as compare
+from .study.run_folder import load_run as load_run
+from .study.run_folder import save_run as save_run
+from .study.training import policy as policy
+from .study.trial import episode_seed as episode_seed
+from .world.loading import load_world as load_world
+
+__version__: str

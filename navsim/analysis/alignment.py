@@ -1,0 +1,11 @@
+"""The rigid motion between two sets of points."""
+
+import numpy as np
+
+
+def rigid_motion(before: np.ndarray, after: np.ndarray) -> tuple[complex, complex]:
+    """The turn and shift for which `turn * before + shift` is nearest `after`. Points are complex numbers."""
+    if np.array_equal(before, after):
+        return 1, 0
+    turn = np.exp(1j * np.angle(np.vdot(before - before.mean(), after - after.mean())))
+    return turn, after.mean() - turn * before.mean()

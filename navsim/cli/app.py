@@ -1,0 +1,29 @@
+"""The `navsim` command. Each subcommand imports what it needs when it runs, so that help is quick."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from navsim.cli import check, play, run
+from navsim.errors import InputError
+
+app = typer.Typer(
+    help="Which spatial code gets an animal home, and what breaks it?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (run.run, check.check, play.play):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="navsim")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:  # such as a full disk
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,33 @@
+"""`navsim check`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from navsim.cli.options import Settings, WorldArgument, world_from
+from navsim.cli.terminal import say
+
+
+def check(
+    world: WorldArgument,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the resolved world.")] = False,
+    settings: Settings = None,
+) -> None:
+    """Validate a world, and show what its defaults come to."""
+    from navsim.agents.catalogue import make_codes
+
+    loaded = world_from(world, settings)
+    make_codes(loaded)
+    if as_json:
+        print(json.dumps(loaded.as_dict(), indent=1))
+        return
+    west, south, east, north = loaded.layout().floor.bounds
+    task, units = loaded.task, loaded.units
+    say(f"{loaded.name} is a valid world.")
+    say(f"  arena       {loaded.arena.shape}, {east - west:.4g} by {north - south:.4g} {units}")
+    say(f"  cues        landmarks: {len(loaded.landmarks)}, cards: {len(loaded.cards)}, walls: {len(loaded.walls)}")
+    say(f"  goal        {task.goal}, radius {task.radius:.4g} {units}")
+    say(f"  way home    up to {task.max_steps} steps of {task.speed:.4g} {units}")
+    say(f"  agents      {', '.join(loaded.agents)}")
+    say(f"  conditions  {', '.join(loaded.conditions)}")

@@ -1,0 +1,87 @@
+"""`navsim run`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from navsim.cli.options import Jobs, Out, Seed, Settings, WorldArgument, names_from, world_from
+from navsim.cli.terminal import console, print_table, progress, say
+
+if TYPE_CHECKING:
+    from navsim.view.records import Run
+
+_CONDITIONS_ACROSS = 5
+
+
+def run(
+    world: WorldArgument,
+    agents: Annotated[str | None, typer.Option(metavar="A,B", help="Agents, in place of the world's.")] = None,
+    conditions: Annotated[str | None, typer.Option(metavar="A,B", help="Only these conditions.")] = None,
+    episodes: Annotated[int, typer.Option(help="Episodes for each agent, condition and seed.")] = 200,
+    seeds: Annotated[int, typer.Option(help="How many times each agent is trained.")] = 3,
+    seed: Seed = 0,
+    settings: Settings = None,
+    record: Annotated[int, typer.Option(help="How many of those episodes to keep for playback.")] = 10,
+    jobs: Jobs = None,
+    out: Out = None,
+    play: Annotated[bool, typer.Option("--play", help="Replay the trips in a window afterwards.")] = False,
+) -> None:
+    """Train the agents, race them home, and write the results with a report."""
+    from navsim.study.storage import check_free, default_folder
+
+    loaded = world_from(world, settings)
+    check_free(folder := out or default_folder(loaded.name))
+
+    from navsim.study.comparison import compare
+    from navsim.study.run_folder import save_run
+
+    result = compare(
+        loaded,
+        names_from(agents),
+        names_from(conditions),
+        episodes=episodes,
+        seeds=seeds,
+        seed=seed,
+        record=record,
+        jobs=jobs,
+        progress=progress,
+    )
+    print_run(result)
+    folder = save_run(result, folder)
+    say(f"\nReport: {folder / 'report.html'}\nReplay: navsim play {folder}")
+    if play:
+        from navsim.view.playback import play_run
+
+        play_run(result)
+
+
+def print_run(result: "Run") -> None:
+    from navsim.view.numbers import figure, span
+
+    scores, units = result.summary.set_index(["agent", "condition"]), result.world.units
+    conditions = result.conditions
+
+    def cell(agent: str, condition: str, measure: str) -> str:
+        row = scores.loc[agent, condition]
+        return f"{figure(row[measure], measure)}\n{span(row, measure)}"
+
+    for first in range(0, len(conditions), _CONDITIONS_ACROSS):
+        shown = conditions[first : first + _CONDITIONS_ACROSS]
+        print_table(
+            f"{result.world.name}: SPL (1 is straight home every time), with 95% intervals",
+            ["agent", *shown],
+            ([agent, *(cell(agent, condition, "spl") for condition in shown)] for agent in result.agents),
+        )
+    measures = {
+        "success": "success",
+        "distance_r2": "distance R²",
+        "distance_error": f"error ({units})",
+        "direction_error": "direction (°)",
+    }
+    print_table(
+        f"{conditions[0]}: success, and the estimates made at release",
+        ["agent", *measures.values()],
+        ([agent, *(cell(agent, conditions[0], measure) for measure in measures)] for agent in result.agents),
+    )
+    for condition, sentence in result.verdict.items():
+        console.print(f"{condition}: {sentence}")

@@ -1,0 +1,33 @@
+"""Printing. Users' names are never read as markup."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+
+console = Console(markup=False, emoji=False, highlight=False)
+
+
+def progress(results: Iterable[Any], stage: str, total: int) -> Iterable[Any]:
+    errors = Console(stderr=True)
+    if not errors.is_terminal:
+        errors.print(f"{stage}: {total:,} jobs")
+    return track(results, f"{stage:<10}", total, console=errors, transient=True, disable=not errors.is_terminal)
+
+
+def print_table(title: str, headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
+    table.min_width = len(title)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console.print(table)
+
+
+def say(text: str) -> None:
+    """A line that stays whole, so that a path in it can be copied."""
+    console.print(text, soft_wrap=True)

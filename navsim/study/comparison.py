@@ -1,0 +1,97 @@
+"""Every agent in every condition, on the same episodes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from typing import Any
+
+import pandas as pd
+from joblib import Parallel, cpu_count, delayed
+
+from navsim.agents.catalogue import Agent, make_codes
+from navsim.agents.code import Code
+from navsim.errors import InputError, whole_number
+from navsim.study.training import train
+from navsim.study.trial import run_trial
+from navsim.view.records import Run, Trip, TripKey
+from navsim.world import limits
+from navsim.world.loading import WorldLike, load_world
+
+# Wraps a stage's results as they arrive, given its name and how many there will be.
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
+
+def silently(results: Iterable[Any], stage: str, total: int) -> Iterable[Any]:
+    return results
+
+
+def worker_count(jobs: int | None, tasks: int) -> int:
+    """Every core unless told otherwise, but no more workers than tasks."""
+    return max(min(cpu_count() if jobs is None else whole_number("jobs", jobs, 1, 1024), tasks), 1)
+
+
+def compare(
+    world: WorldLike,
+    agents: Sequence[Agent] | None = None,
+    conditions: Sequence[str] | None = None,
+    *,
+    episodes: int = 200,
+    seeds: int = 3,
+    seed: int = 0,
+    record: int = 10,
+    jobs: int | None = 1,
+    progress: Progress = silently,
+) -> Run:
+    """Train each agent with the seeds `seed`, `seed + 1`, ..., and test it on `episodes` episodes a condition.
+
+    Agents and conditions default to the world's. The first `record` episodes are kept step by step, for
+    playback. `jobs=None` uses every core; no result depends on it.
+    """
+    loaded = load_world(world)
+    codes = make_codes(loaded, [agents] if isinstance(agents, str | Code) else agents)
+    asked = [conditions] if isinstance(conditions, str) else conditions
+    names = list(dict.fromkeys(loaded.conditions if asked is None else asked))
+    if not names:
+        raise InputError("No condition was asked for. Name one, such as 'standard'.")
+    for name in names:
+        loaded.condition(name)
+    seed = whole_number("seed", seed, 0, limits.SEED)
+    training_seeds = range(seed, seed + whole_number("seeds", seeds, 1, limits.SEEDS))
+    trials = list(product(codes, names, training_seeds))
+    episodes = whole_number("episodes", episodes, 1, limits.EPISODES // len(trials))
+    record = whole_number("record", min(record, episodes), 0, limits.RECORDED // len(trials))
+
+    learners = list(product(codes, training_seeds))
+    with Parallel(worker_count(jobs, len(learners)), return_as="generator", batch_size=1, max_nbytes=None) as parallel:
+        lessons = parallel(delayed(train)(code, loaded, each) for code, each in learners)
+        learned = list(progress(lessons, "Training", len(learners)))
+        trained = {(code.name, each): done for (code, each), done in zip(learners, learned, strict=True)}
+        journeys = parallel(
+            delayed(run_trial)(trained[code.name, each], loaded, each, name, episodes, record)
+            for code, name, each in trials
+        )
+        results = list(progress(journeys, "Travelling", len(trials)))
+
+    tables = []
+    trips: dict[TripKey, Trip] = {}
+    for (code, name, each), trial in zip(trials, results, strict=True):
+        tables.append(pd.DataFrame({"agent": code.name, "condition": name, "seed": each} | trial.columns))
+        trips |= {TripKey(code.name, name, each, number): trip for number, trip in enumerate(trial.trips)}
+    return Run(
+        world=loaded,
+        seeds=tuple(training_seeds),
+        agents={code.name: _described(trained[code.name, seed]) for code in codes},
+        episodes=pd.concat(tables, ignore_index=True),
+        trips=trips,
+        weights={key: code.weights() for key, code in trained.items()},
+    )
+
+
+def _described(code: Code) -> dict[str, Any]:
+    return {
+        "code": f"{type(code).__module__}.{type(code).__qualname__}",
+        "senses": list(code.senses),
+        "settings": code.settings(),
+        "units": code.units,
+        "parameters": code.parameter_count(),
+        "reference": code.reference,
+    }

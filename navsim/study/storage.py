@@ -1,0 +1,107 @@
+"""Writing results so that nothing is overwritten, and nothing half-written looks whole."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from platform import python_version
+from typing import TYPE_CHECKING, Any
+
+from navsim import __version__
+from navsim.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MANIFEST = "run.json"  # written last, so a folder that has it is complete
+
+_STAGING = ".unfinished"
+_FORMULA = re.compile(r"'|\s*[=@]|\s*[+-](?![\d.]+(e[+-]?\d+)?$)|[\t\r]")
+_PACKAGES = ("numpy", "scipy", "numba", "gymnasium", "pandas", "shapely", "pyproj")
+
+
+def versions() -> dict[str, str]:
+    return {"navsim": __version__, "python": python_version()} | {name: version(name) for name in _PACKAGES}
+
+
+def default_folder(name: str) -> Path:
+    """`runs/NAME`, or `runs/NAME-2` and so on if that is taken."""
+    slug = re.sub(r"\W+", "-", name.lower())[:60].strip("-") or "run"
+    return next(path for path in _numbered(Path("runs", slug)) if not os.path.lexists(path))
+
+
+def check_free(folder: Path) -> None:
+    """Find out before the work, and not after it, that its results could not be saved."""
+    try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder}: is not an empty folder, and a run never overwrites. Choose another --out.")
+        with tempfile.TemporaryFile(dir=next(path for path in (folder, *folder.parents) if path.exists())):
+            pass
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written ({error.strerror}). Choose another --out.") from None
+
+
+@contextmanager
+def new_folder(wanted: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield a staging folder to write in, and the folder that its files move to if all goes well.
+
+    That is `wanted`, or `wanted-2` and so on if something else has taken it.
+    """
+    folder = next(path for path in _numbered(wanted) if _claim(path))
+    staging = folder / _STAGING
+    try:
+        yield staging, folder
+        for file in sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST):
+            file.rename(folder / file.name)
+    finally:
+        shutil.rmtree(staging)
+
+
+def _numbered(folder: Path) -> Iterator[Path]:
+    yield folder
+    folder = folder.resolve() if folder.name in ("", "..") else folder
+    yield from (folder.with_name(f"{folder.name}-{number}") for number in count(2))
+
+
+def _claim(folder: Path) -> bool:
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _STAGING).mkdir()  # only one process can succeed at this
+        if len(list(folder.iterdir())) == 1:
+            return True
+        (folder / _STAGING).rmdir()
+    return False
+
+
+def write_json(data: Any, path: Path) -> None:
+    path.write_text(json.dumps(data, indent=1, ensure_ascii=False, default=repr) + "\n", encoding="utf-8")
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_csv` removes."""
+
+    def as_text(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+    words = table.select_dtypes(exclude="number").columns
+    safe = table.assign(**{name: table[name].map(as_text) for name in words}).rename(columns=as_text)
+    safe.to_csv(path, index=False, lineterminator="\n")
+
+
+def read_csv(path: Path, text_columns: tuple[str, ...]) -> "pd.DataFrame":
+    import pandas as pd
+
+    table = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(text_columns, str),
+        keep_default_na=False,
+        na_values="",
+        float_precision="round_trip",
+    )
+    return table.assign(**{name: table[name].str.removeprefix("'") for name in text_columns})

@@ -1,0 +1,22 @@
+"""Scores as text, the same in the terminal and the report."""
+
+import math
+from typing import Any
+
+_DECIMALS = {"success": 2, "spl": 2, "distance_r2": 3, "direction_error": 1}
+
+
+def figure(value: float, measure: str = "") -> str:
+    """A fixed number of decimals for a bounded measure, and three significant figures for the rest."""
+    if not math.isfinite(value):
+        return "n/a"
+    decimals = _DECIMALS.get(measure, max(2 - math.floor(math.log10(abs(value) or 1)), 0))
+    return f"{value:z.{decimals}f}"
+
+
+def span(row: Any, measure: str) -> str:
+    """The interval in a row's `_low` and `_high` columns."""
+    low, high = row[f"{measure}_low"], row[f"{measure}_high"]
+    if math.isnan(low):
+        return ""
+    return f"{figure(low, measure)}{' to ' if low < 0 else '–'}{figure(high, measure)}"
