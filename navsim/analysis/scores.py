@@ -37,6 +37,13 @@ def per_episode(episodes: Episodes) -> dict[str, np.ndarray]:
     }
 
 
+def mean_scores(episodes: Episodes) -> dict[str, float]:
+    """Each measure over one set of episodes. Those that do not apply are left out."""
+    means = {name: float(values.mean()) for name, values in per_episode(episodes).items()}
+    fit = r_squared_interval(true_distance(episodes)[None], np.asarray(episodes["distance_estimate"])[None])
+    return {name: mean for name, mean in (means | {"distance_r2": fit.mean}).items() if not np.isnan(mean)}
+
+
 def summarise(episodes: pd.DataFrame) -> pd.DataFrame:
     """A row for each agent and condition, with `_low` and `_high` columns for each measure's 95% interval."""
     rows = []

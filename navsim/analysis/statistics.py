@@ -8,6 +8,8 @@ from scipy import stats
 
 CONFIDENCE = 0.95
 
+_RESAMPLES = 2_000
+
 
 class Interval(NamedTuple):
     mean: float
@@ -55,6 +57,24 @@ def r_squared_interval(truth: np.ndarray, estimate: np.ndarray) -> Interval:
     unexplained = errors.mean() / spread.mean()
     interval = nested_interval(1 - unexplained - (errors - unexplained * spread) / spread.mean())
     return interval._replace(high=np.minimum(interval.high, 1.0))
+
+
+def seed_interval(values: np.ndarray) -> Interval:
+    """The mean of one value for each seed, with a bootstrap interval and a t test.
+
+    Percentile intervals of a few values are too narrow, so the percentiles are expanded (Hesterberg 2015).
+    """
+    count, mean = values.size, float(values.mean())
+    if count < 2 or not np.isfinite(mean):
+        return Interval(mean, np.nan, np.nan, np.nan)
+    if np.ptp(values) <= 1e-12 * abs(mean):
+        return Interval(mean, mean, mean, float(mean == 0))
+    reach = np.sqrt(count / (count - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, count - 1)
+    level = min(2 * stats.norm.cdf(reach) - 1, 1 - 1e-9)
+    low, high = stats.bootstrap(
+        (values,), np.mean, n_resamples=_RESAMPLES, batch=500, confidence_level=level, method="percentile", rng=0
+    ).confidence_interval
+    return Interval(mean, low, high, 2 * stats.t.sf(abs(mean) / values.std(ddof=1) * np.sqrt(count), count - 1))
 
 
 def corrected(p_values: Sequence[float]) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from navsim.cli import check, play, run
+from navsim.cli import check, experiment, play, run
 from navsim.errors import InputError
 
 app = typer.Typer(
@@ -14,13 +14,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run.run, check.check, play.play):
+for command in (run.run, check.check, play.play, experiment.experiment):
     app.command()(command)
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main(arguments: Sequence[str] | None = None, declared: object = None) -> None:
+    """`declared` is the experiment of a script that is being run directly."""
     try:
-        app(arguments, prog_name="navsim")
+        app(arguments, prog_name="navsim", obj=declared)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

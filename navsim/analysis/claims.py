@@ -1,0 +1,85 @@
+"""Claims, and the verdicts that results give them. No verdict is written by hand."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from navsim.analysis.statistics import corrected, seed_interval
+from navsim.analysis.verdict import SIGNIFICANT, listed
+
+SUPPORTED, CONTRADICTED, UNDECIDED, MEASURED = "supported", "contradicted", "undecided", "measured"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A row of claims.csv. Make one with `greater`, `within` or `measured`."""
+
+    claim: str  # a short name
+    source: str
+    published: Any
+    measured: float
+    verdict: str
+    low: float
+    high: float
+    effect_size: float  # the mean paired difference over its standard deviation between seeds
+    p: float
+    statement: str
+
+
+def greater(name: str, statement: str, a: Any, b: Any = 0.0, *, source: str = "navsim", published: Any = "") -> Claim:
+    """That `a` exceeds `b`. Given two values for each seed it reports their difference; if `b` is one number, `a`."""
+    differences = np.asarray(a - b, float)
+    mean, low, high, p = seed_interval(differences)
+    spread = differences.std(ddof=1) if differences.size > 1 else 0.0
+    verdict = SUPPORTED if low > 0 else CONTRADICTED if high < 0 else UNDECIDED
+    effect, offset = mean / spread if spread else np.nan, b if np.ndim(b) == 0 else 0.0
+    return Claim(name, source, published, mean + offset, verdict, low + offset, high + offset, effect, p, statement)
+
+
+def within(
+    name: str,
+    statement: str,
+    value: Any,
+    least: float = -np.inf,
+    most: float = np.inf,
+    *,
+    source: str = "navsim",
+    published: Any = "",
+) -> Claim:
+    """That a number lies in a range; or, given a value for each seed, that the mean's whole interval does."""
+    mean, low, high, _ = seed_interval(np.asarray(value, float))
+    lowest, highest = (mean, mean) if np.ndim(value) == 0 else (low, high)
+    outside = highest < least or lowest > most
+    verdict = SUPPORTED if least <= lowest and highest <= most else CONTRADICTED if outside else UNDECIDED
+    return Claim(name, source, published, mean, verdict, low, high, np.nan, np.nan, statement)
+
+
+def measured(name: str, statement: str, value: Any, *, source: str = "navsim", published: Any = "") -> Claim:
+    """A figure that answers a question of how much, and so has no verdict."""
+    mean, low, high, _ = seed_interval(np.asarray(value, float))
+    return Claim(name, source, published, mean, MEASURED, low, high, np.nan, np.nan, statement)
+
+
+def judge(claims: Iterable[Claim]) -> pd.DataFrame:
+    """The claims as a table. A difference decides a claim only if it survives correction for all the others."""
+    table = pd.DataFrame([asdict(claim) for claim in claims], columns=[each.name for each in fields(Claim)])
+    tested = table["p"].notna()
+    table.loc[tested, "p"] = corrected(table.loc[tested, "p"].tolist())
+    table.loc[tested & (table["p"] >= SIGNIFICANT), "verdict"] = UNDECIDED
+    return table
+
+
+def conclusion(claims: pd.DataFrame) -> str:
+    """The first claim, which is the experiment's main one, and a count of the other verdicts."""
+    if claims.empty:
+        return ""
+    main = claims.iloc[0]
+    interval = "" if np.isnan(main["low"]) else f", 95% interval {main['low']:.3g} to {main['high']:.3g}"
+    sentence = f"{main['statement'].rstrip('.')}: {main['verdict']} ({main['measured']:.3g}{interval})."
+    others = Counter(verdict for verdict in claims["verdict"][1:] if verdict != MEASURED)
+    counts = listed([f"{count} {'is' if count == 1 else 'are'} {verdict}" for verdict, count in others.most_common()])
+    return f"{sentence} Of the other claims, {counts}." if others else sentence

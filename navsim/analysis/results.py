@@ -1,0 +1,97 @@
+"""A sweep's results, and ways to pick them out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from navsim.analysis.statistics import seed_interval
+from navsim.errors import InputError, suggest
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """A factor can be named by the end of its key: `units` for `agent.units`."""
+
+    table: pd.DataFrame  # results.csv: the factors, then seed, measure and value
+    _jobs: pd.DataFrame  # the factors, then seed and the job's key
+    _load: Callable[[str], Any]
+
+    @classmethod
+    def of_jobs(cls, jobs: Sequence[tuple[Mapping[str, Any], int, str]], load: Callable[[str], Any]) -> "Results":
+        """From each job's levels, seed and key, and a function from a key to the job's measures."""
+        factors = list(dict.fromkeys(name for levels, _, _ in jobs for name in levels))
+        # As objects, so that a level is written as it was declared even where other jobs lack that factor.
+        index = pd.DataFrame([levels for levels, _, _ in jobs], columns=factors, dtype=object)
+        index["seed"] = np.array([seed for _, seed, _ in jobs], int)
+        scalars = pd.DataFrame(
+            [
+                (row, name, value)
+                for row, (_, _, key) in enumerate(jobs)
+                for name, value in load(key).items()
+                if isinstance(value, float)
+            ],
+            columns=["row", "measure", "value"],
+        )
+        table = index.iloc[scalars.pop("row")].reset_index(drop=True).join(scalars)
+        return cls(table, index.assign(value=[key for _, _, key in jobs]), load)
+
+    @property
+    def factors(self) -> list[str]:
+        return list(self.table.columns[:-3])
+
+    def factor(self, name: str) -> str:
+        """A factor's whole name."""
+        matches = [name] if name in self.factors else [each for each in self.factors if each.endswith(f".{name}")]
+        if len(matches) != 1:
+            raise InputError(f"'{name}' does not name one factor. {suggest(name, matches or self.factors)}")
+        return matches[0]
+
+    def levels(self, factor: str) -> list[Any]:
+        """In the order in which they were declared."""
+        return self._jobs[self.factor(factor)].dropna().unique().tolist()
+
+    def where(self, **levels: Any) -> "Results":
+        """The jobs at these levels. A list keeps any of several; None keeps the jobs that lack the factor."""
+        table, jobs = self.table, self._jobs
+        for name, level in levels.items():
+            factor, wanted = self.factor(name), level if isinstance(level, list) else [level]
+            table, jobs = (
+                each[each[factor].isna() if level is None else each[factor].isin(wanted)] for each in (table, jobs)
+            )
+            if jobs.empty:
+                raise InputError(f"No job has {levels}. The levels of {factor} are {self.levels(name)}.")
+        return replace(self, table=table, _jobs=jobs)
+
+    def of(self, measure: str, **levels: Any) -> pd.Series:
+        """One measure of one combination of factors, by seed. Arithmetic on these is paired by seed."""
+        return self.where(**levels)._by_seed(measure, lambda each: each._measured(measure))
+
+    def arrays(self, measure: str, **levels: Any) -> list[np.ndarray]:
+        """A measure that is an array, such as a rate map, for each seed."""
+        keys = self.where(**levels)._by_seed(measure, lambda each: each._jobs)
+        return [np.array(self._load(key)[measure]) for key in keys]
+
+    def summary(self, measure: str, by: Sequence[str] | None = None) -> pd.DataFrame:
+        """The mean over seeds with its bootstrap interval, for each combination of `by` (default: all factors)."""
+        factors = self.factors if by is None else [self.factor(name) for name in by]
+        measured, rows = self._measured(measure), []
+        for levels, group in measured.groupby(factors, sort=False, dropna=False) if factors else [((), measured)]:
+            values = replace(self, table=group).of(measure)
+            rows.append((*levels, *seed_interval(values.to_numpy())[:3]))
+        return pd.DataFrame(rows, columns=[*factors, "mean", "low", "high"])
+
+    def _measured(self, measure: str) -> pd.DataFrame:
+        rows = self.table[self.table["measure"] == measure]
+        if rows.empty:
+            raise InputError(f"No job measured '{measure}'. {suggest(measure, self.table['measure'].unique())}")
+        return rows
+
+    def _by_seed(self, measure: str, pick: Callable[["Results"], pd.DataFrame]) -> pd.Series:
+        rows = pick(self)
+        if rows["seed"].duplicated().any():
+            free = [name for name in self.factors if rows[name].nunique(dropna=False) > 1]
+            raise InputError(f"'{measure}' has several values for each seed. Choose a level of: {', '.join(free)}.")
+        return rows.set_index("seed")["value"].rename(measure)

@@ -1,0 +1,54 @@
+"""`navsim experiment`."""
+
+from typing import Annotated
+
+import typer
+
+from navsim.cli.options import Jobs, Out, Seed
+from navsim.cli.terminal import console, print_table, progress, say
+
+_FAILURES_SHOWN = 10
+
+
+def experiment(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="A bundled experiment, or a script of your own.")] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Less training and fewer seeds: about a minute.")] = False,
+    tiny: Annotated[bool, typer.Option("--tiny", help="Just enough to see that the script works.")] = False,
+    seed: Seed = 0,
+    seeds: Annotated[int | None, typer.Option(help="How many seeds, in place of the experiment's own.")] = None,
+    jobs: Jobs = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")] = None,
+    out: Out = None,
+) -> None:
+    """Run an experiment, resuming if --out holds part of it. With no name, list the bundled ones."""
+    from navsim.study.sweep.discovery import bundled_experiments, load_experiment
+
+    if name is None and context.obj is None:
+        print_table("Experiments", ["name", "question"], bundled_experiments().items())
+        return
+
+    from navsim.study.sweep.running import run_experiment
+    from navsim.view.numbers import figure
+
+    findings = run_experiment(
+        context.obj or load_experiment(str(name)),
+        out,
+        size="tiny" if tiny else "quick" if quick else "full",
+        seed=seed,
+        seeds=seeds,
+        jobs=jobs,
+        cluster=cluster,
+        progress=progress,
+    )
+    say(f"{findings.computed:,} jobs run, {findings.reused:,} reused.")
+    if failed := len(findings.failures):
+        for job, error in findings.failures.head(_FAILURES_SHOWN).itertuples(index=False):
+            typer.echo(f"Failed with {job}: {error.strip().splitlines()[-1]}", err=True)
+        typer.echo(f"{failed:,} failed: see {findings.folder / 'failures.csv'}. The rest are kept.", err=True)
+        raise typer.Exit(1)
+    if len(findings.claims):
+        rows = [(row.statement, figure(row.measured), row.verdict) for row in findings.claims.itertuples()]
+        print_table("Claims", ["claim", "measured", "verdict"], rows)
+        console.print(findings.conclusion)
+    say(f"Report: {findings.folder / 'report.html'}")

@@ -1,0 +1,39 @@
+"""Everything that an experiment's script needs. docs/experiments.md shows how to write one."""
+
+import sys
+
+from matplotlib.figure import Figure
+
+from navsim.analysis.claims import Claim, greater, measured, within
+from navsim.analysis.results import Results
+from navsim.analysis.scores import mean_scores
+from navsim.cli import app
+from navsim.study.sweep.declaration import Experiment, Sized
+from navsim.study.sweep.job import Job, homing
+from navsim.study.sweep.running import run_experiment
+from navsim.view.page import panels
+from navsim.view.sweep_figures import plot_bars, plot_curves
+
+__all__ = [
+    "Claim",
+    "Experiment",
+    "Figure",
+    "Job",
+    "Results",
+    "Sized",
+    "greater",
+    "homing",
+    "main",
+    "mean_scores",
+    "measured",
+    "panels",
+    "plot_bars",
+    "plot_curves",
+    "run_experiment",
+    "within",
+]
+
+
+def main(experiment: Experiment) -> None:
+    """Give a script the command line of `navsim experiment`."""
+    app.main(["experiment", *sys.argv[1:]], experiment)

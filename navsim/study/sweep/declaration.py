@@ -1,0 +1,56 @@
+"""What an experiment's script declares."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from navsim.analysis.claims import Claim
+from navsim.analysis.results import Results
+from navsim.study.sweep.job import Job, homing
+from navsim.study.sweep.provenance import Script
+from navsim.world.loading import WorldLike
+
+Size = Literal["full", "quick", "tiny"]
+# A factor's levels are a list of values, or labels with the settings that each stands for.
+Factors = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Sized:
+    """A value that is smaller under `--quick`, and smaller still in tests."""
+
+    full: Any
+    quick: Any = None
+    tiny: Any = None
+
+
+def at_size(value: Any, size: Size) -> Any:
+    """`value` with every `Sized` in it replaced."""
+    if isinstance(value, Sized):
+        choices = [value.tiny, value.quick, value.full][("tiny", "quick", "full").index(size) :]
+        return at_size(next((choice for choice in choices if choice is not None), None), size)
+    if isinstance(value, dict):
+        return {key: at_size(item, size) for key, item in value.items()}
+    return [at_size(item, size) for item in value] if isinstance(value, list) else value
+
+
+def _calling_script() -> Script:
+    return Script.of(sys._getframe(2).f_globals)  # past this function and the dataclass's __init__
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """A question, and the sweep that answers it. docs/experiments.md explains each part."""
+
+    question: str
+    factors: Factors | Sequence[Factors] | Sized  # every combination is run; a list holds several such grids
+    world: WorldLike = "alberta"
+    settings: Mapping[str, Any] = field(default_factory=dict)  # as factors, but the same for every job
+    seeds: int | Sized = Sized(6, quick=3, tiny=2)
+    episodes: int | Sized = Sized(200, quick=100, tiny=4)
+    measure: Callable[[Job], Mapping[str, Any]] = homing
+    claims: Callable[[Results], Iterable[Claim]] | None = None
+    figure: Callable[[Results], Any] | None = None  # returns a matplotlib figure, or several by caption
+    inputs: Sequence[Any] = ()  # files that `measure` reads: a change to one makes stored results stale
+    script: Script = field(default_factory=_calling_script, repr=False)

@@ -1,0 +1,38 @@
+"""Finding experiments: any script in experiments/ is one, and so is a user's own."""
+
+import ast
+import runpy
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from navsim.errors import InputError, suggest
+from navsim.world.bundled import EXPERIMENTS
+
+if TYPE_CHECKING:
+    from navsim.study.sweep.declaration import Experiment
+
+
+def bundled_experiments() -> dict[str, str]:
+    """Each one's question, by name. The scripts are read, not run."""
+    return {
+        path.stem: " ".join((ast.get_docstring(ast.parse(path.read_bytes())) or "").split("\n\n")[0].split())
+        for path in sorted(EXPERIMENTS.glob("[!_]*.py"))
+    }
+
+
+def load_experiment(name: str) -> "Experiment":
+    """A bundled experiment by name, or any script by path."""
+    from navsim.study.sweep.declaration import Experiment
+
+    path = Path(name) if name.endswith(".py") else EXPERIMENTS / f"{name}.py"
+    if not path.is_file():
+        raise InputError(
+            f"{name}: is neither a script nor a bundled experiment. {suggest(name, bundled_experiments())}"
+        )
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # so that the script can import its neighbours, as under `python script.py`
+    experiment = runpy.run_path(str(path.resolve()), run_name="navsim_script").get("experiment")
+    if not isinstance(experiment, Experiment):
+        raise InputError(f"{path}: declares no experiment. Add 'experiment = Experiment(...)'.")
+    return experiment

@@ -1,0 +1,95 @@
+"""One combination of factors with one seed, as a measure meets it."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from navsim.agents.catalogue import Agent, make_codes
+from navsim.agents.code import Code
+from navsim.analysis.scores import mean_scores
+from navsim.errors import InputError
+from navsim.study.sweep.provenance import digest
+from navsim.study.training import train
+from navsim.study.trial import Trial, run_trial
+from navsim.world.loading import World
+
+# Training is most of a sweep's time, so the smaller sizes do this share of each network's updates.
+_EFFORT = {"full": 1.0, "quick": 0.2, "tiny": 0.002}
+_CODES_KEPT = 8
+_trained: dict[str, Code] = {}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One combination of factors, resolved and checked."""
+
+    levels: dict[str, Any]  # the columns of results.csv
+    settings: dict[str, Any]
+    world: World
+    condition: str | None
+    code: Code | None
+    episodes: int
+    size: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """`job["name"]` is the value of a factor or a setting."""
+
+    cell: Cell
+    seed: int
+
+    def __getitem__(self, name: str) -> Any:
+        return self.cell.settings[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.cell.settings.get(name, default)
+
+    @property
+    def world(self) -> World:
+        return self.cell.world
+
+    @property
+    def condition(self) -> str | None:
+        """The name, in `world`, of the condition that the `condition` factors make."""
+        return self.cell.condition
+
+    @property
+    def episodes(self) -> int:
+        return self.cell.episodes
+
+    def rng(self) -> np.random.Generator:
+        """A fresh generator, the same for every job with this seed, so that jobs stay paired."""
+        return np.random.default_rng([self.seed, 1])
+
+    def trained(self, agent: Agent | None = None, world: World | None = None) -> Code:
+        """The job's agent, or another, trained on the job's world, or another. Training is shared between jobs."""
+        world = world or self.world
+        code = copy.copy(self.cell.code) if agent is None else make_codes(world, [agent])[0]
+        if code is None:
+            raise InputError("The experiment names no agent. Add 'agent' to its factors or settings.")
+        if isinstance(updates := getattr(code, "updates", None), int):
+            code.updates = max(round(updates * _EFFORT[self.cell.size]), 1)  # type: ignore[attr-defined]
+        # The class itself is in the key, since a script may be edited and run again in one process.
+        key = digest([training_key(code, world), id(type(code)), self.seed])
+        _trained[key] = _trained.pop(key) if key in _trained else train(code, world, self.seed)
+        if len(_trained) > _CODES_KEPT:
+            del _trained[next(iter(_trained))]
+        return copy.deepcopy(_trained[key])
+
+    def trial(self, code: Code | None = None, record: int = 0) -> Trial:
+        """The job's episodes, in its condition, travelled by its own agent or by the trained `code`."""
+        return run_trial(code or self.trained(), self.world, self.seed, self.condition, self.episodes, record)
+
+
+def training_key(code: Code, world: World) -> str:
+    """Equal for codes and worlds that differ only in what comes after learning."""
+    after = dict.fromkeys(("name", "agents", "parameters", "conditions", "outline"), True)
+    return digest([code, world.model_dump(exclude=after | {"task": {"arrival", "outbound", "max_steps"}})])
+
+
+def homing(job: Job) -> dict[str, float]:
+    """The default measure: success, SPL, and the errors of the estimates at release."""
+    return mean_scores(job.trial().columns)

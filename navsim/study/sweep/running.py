@@ -1,0 +1,158 @@
+"""An experiment from start to finish."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import pandas as pd
+
+from navsim.analysis.claims import conclusion, judge
+from navsim.analysis.results import Results
+from navsim.errors import InputError, whole_number
+from navsim.study.comparison import Progress, silently, worker_count
+from navsim.study.storage import MANIFEST, versions, write_csv, write_json
+from navsim.study.sweep.declaration import Experiment, Size, at_size
+from navsim.study.sweep.execution import Task, run_locally, run_on_cluster
+from navsim.study.sweep.job import Cell, Job, training_key
+from navsim.study.sweep.planning import MOST_JOBS, described, plan
+from navsim.study.sweep.provenance import digest, navsim_fingerprint
+from navsim.study.sweep.store import FORMAT, Store
+from navsim.world import limits
+
+_JOBS_IN_A_TASK = 32  # more would leave workers idle, and lose more to an interruption
+
+
+@dataclass(frozen=True)
+class Findings:
+    folder: Path
+    results: Results
+    claims: pd.DataFrame  # empty if any job failed, since a verdict on part of a sweep could mislead
+    failures: pd.DataFrame  # the settings and error of each job that failed
+    computed: int  # jobs run now
+    reused: int  # jobs found in the folder
+
+    @property
+    def conclusion(self) -> str:
+        return conclusion(self.claims)
+
+
+def run_experiment(
+    experiment: Experiment,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    size: Size = "full",
+    seed: int = 0,
+    seeds: int | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = silently,
+) -> Findings:
+    """Compute the jobs that `out` does not hold yet, and write the tables and the report there."""
+    cells = plan(experiment, size)
+    count = at_size(experiment.seeds, size) if seeds is None else seeds
+    first = whole_number("seed", seed, 0, limits.SEED)
+    seed_range = range(first, first + whole_number("seeds", count, 1, MOST_JOBS // max(len(cells), 1)))
+    keys = _cell_keys(experiment, cells)
+    store = Store(Path(out or Path("runs", experiment.script.name + ("" if size == "full" else f"-{size}"))))
+    workers = worker_count(jobs, len(cells) * len(seed_range))
+
+    with store.held():
+        store.set_aside(plan_key := digest([keys, seed_range]))
+        missing = {f"{key}-{each}" for key in keys for each in seed_range if store.get(f"{key}-{each}") is None}
+        errors = {}
+        if missing:
+            for name in experiment.script.neighbours:
+                cloudpickle.register_pickle_by_value(sys.modules[name])
+            tasks = _tasks(experiment, dict(zip(keys, cells, strict=True)), seed_range, missing)
+            outcomes = run_on_cluster(tasks, cluster) if cluster else run_locally(tasks, workers)
+            for key, measures, error in progress(outcomes, "Running", len(missing)):
+                if measures is None:
+                    errors[key] = error
+                else:
+                    store.put(key, measures)
+
+        every_job = [
+            (cell.levels, each, f"{key}-{each}") for cell, key in zip(cells, keys, strict=True) for each in seed_range
+        ]
+        results = Results.of_jobs([job for job in every_job if job[2] not in errors], store.get)
+        failures = pd.DataFrame(
+            [(described(levels | {"seed": each}), errors[key]) for levels, each, key in every_job if key in errors],
+            columns=["job", "error"],
+        )
+        claims = judge(experiment.claims(results) if experiment.claims and not errors else [])
+        findings = Findings(store.folder, results, claims, failures, len(missing), len(every_job) - len(missing))
+        with store.publishing() as staging:
+            _write(experiment, findings, _manifest(experiment, cells, seed_range, plan_key, len(errors)), staging)
+    return findings
+
+
+def _cell_keys(experiment: Experiment, cells: list[Cell]) -> list[str]:
+    try:
+        inputs = [Path(experiment.script.locate(file)).read_bytes() for file in experiment.inputs]
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be read ({error.strerror}). Correct 'inputs'.") from None
+    # One script may declare several experiments; a notebook has no file, so its functions are hashed whole.
+    measure = experiment.measure
+    source = experiment.script.fingerprint or cloudpickle.dumps([measure, {cell.code for cell in cells}])
+    closure = [each.cell_contents for each in getattr(measure, "__closure__", None) or ()]
+    shared = digest(
+        [navsim_fingerprint(), versions(), source, getattr(measure, "__qualname__", measure), closure, inputs]
+    )
+    worlds = {id(cell.world): cell.world for cell in cells}
+    world_keys = {identity: digest(world) for identity, world in worlds.items()}
+    return [
+        digest(
+            [shared, world_keys[id(cell.world)], cell.settings | {"world": None}, cell.code, cell.episodes, cell.size]
+        )
+        for cell in cells
+    ]
+
+
+def _tasks(experiment: Experiment, cells: dict[str, Cell], seeds: range, missing: set[str]) -> Iterator[Task]:
+    lessons: dict[tuple[int, int], str] = {}
+    groups = defaultdict(list)
+    for key, cell in cells.items():
+        if cell.code and (id(cell.code), id(cell.world)) not in lessons:
+            lessons[id(cell.code), id(cell.world)] = training_key(cell.code, cell.world)
+        groups[lessons.get((id(cell.code), id(cell.world)), key)].append(key)
+    for group in groups.values():
+        for seed in seeds:
+            wanted = [key for key in group if f"{key}-{seed}" in missing]
+            for start in range(0, len(wanted), _JOBS_IN_A_TASK):
+                jobs = {f"{key}-{seed}": Job(cells[key], seed) for key in wanted[start : start + _JOBS_IN_A_TASK]}
+                yield Task(experiment.measure, jobs, navsim_fingerprint())
+
+
+def _manifest(experiment: Experiment, cells: list[Cell], seeds: range, plan_key: str, failed: int) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "kind": "experiment",
+        "name": experiment.script.name,
+        "question": experiment.question.strip(),
+        "size": cells[0].size,
+        "seeds": list(seeds),
+        "episodes": cells[0].episodes,
+        "jobs": len(cells) * len(seeds),
+        "failed": failed,
+        "settings": at_size(dict(experiment.settings), cells[0].size),  # type: ignore[arg-type]
+        "plan": plan_key,
+        "versions": versions(),
+        "first_world": cells[0].world.as_dict(),
+    }
+
+
+def _write(experiment: Experiment, findings: Findings, manifest: dict[str, Any], folder: Path) -> None:
+    from navsim.view.experiment_report import write_experiment_report
+
+    write_csv(findings.results.table, folder / "results.csv")
+    if len(findings.failures):
+        write_csv(findings.failures, folder / "failures.csv")
+    else:
+        write_csv(findings.claims, folder / "claims.csv")
+        write_experiment_report(manifest, findings.results, findings.claims, experiment.figure, folder)
+    write_json(manifest, folder / MANIFEST)

@@ -1,0 +1,64 @@
+"""Figures of a sweep. Each function takes matplotlib axes and returns them."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from navsim.analysis.results import Results
+from navsim.view.style import MUTED, colours
+
+
+def plot_curves(
+    ax: Axes, results: Results, measure: str, x: str, by: str | None = None, *, legend: bool = True, **axis: Any
+) -> Axes:
+    """A measure against a numeric factor, with a line and a 95% band for each level of `by`.
+
+    Further keywords, such as `xscale="log"` or `title`, go to `ax.set`.
+    """
+    for name, colour, rows in _series(results, measure, x, by):
+        dashes = "--" if str(name).startswith("ideal") else "-"
+        places = rows[results.factor(x)].astype(float)
+        ax.plot(places, rows["mean"], dashes, marker="o", markersize=3, color=colour, label=name)
+        ax.fill_between(places, rows["low"], rows["high"], color=colour, alpha=0.15, linewidth=0)
+    ax.set(**{"xlabel": _words(x), "ylabel": _words(measure)} | axis)
+    if ax.get_xscale() == "log":  # the usual tick labels are mathtext, which the house style turns off
+        ax.set_xticks(levels := results.levels(x), [f"{level:g}" for level in levels])
+        ax.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)
+    if ax.get_yscale() == "log":
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.tick_params(axis="y", which="minor", labelleft=False)
+    if by and legend:
+        ax.legend(fontsize="small")
+    return ax
+
+
+def plot_bars(
+    ax: Axes, results: Results, measure: str, x: str, by: str | None = None, *, legend: bool = True, **axis: Any
+) -> Axes:
+    """A measure for each level of `x`, with a bar and a 95% interval for each level of `by`."""
+    levels, series = results.levels(x), _series(results, measure, x, by)
+    width = 0.8 / len(series)
+    for index, (name, colour, rows) in enumerate(series):
+        places = np.array([levels.index(level) for level in rows[results.factor(x)]]) + (index + 0.5) * width - 0.4
+        ax.bar(places, rows["mean"], 0.9 * width, color=colour, label=name)
+        ax.vlines(places, rows["low"], rows["high"], color=MUTED, linewidth=1.2)
+    ax.set_xticks(range(len(levels)), [str(level).replace(" ", "\n") for level in levels])
+    ax.set(**{"xlabel": _words(x), "ylabel": _words(measure)} | axis)
+    if by and legend:
+        ax.set_ymargin(0.1 + 0.09 * len(series) / 2)  # headroom for the legend
+        ax.legend(fontsize="small", loc="upper center", ncols=2, columnspacing=1)
+    return ax
+
+
+def _series(results: Results, measure: str, x: str, by: str | None) -> list[tuple[Any, str, Any]]:
+    names = results.levels(by) if by else [measure]
+    palette = colours(map(str, names))
+    return [
+        (name, palette[str(name)], (results.where(**{by: name}) if by else results).summary(measure, [x]))
+        for name in names
+    ]
+
+
+def _words(name: str) -> str:
+    return "SPL" if name == "spl" else name.rpartition(".")[2].replace("_", " ")
