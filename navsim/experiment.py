@@ -9,6 +9,7 @@ from navsim.analysis.results import Results
 from navsim.analysis.scores import mean_scores
 from navsim.cli import app
 from navsim.study.sweep.declaration import Experiment, Sized
+from navsim.study.sweep.discovery import load_experiment
 from navsim.study.sweep.job import Job, homing
 from navsim.study.sweep.running import run_experiment
 from navsim.view.page import panels
@@ -23,6 +24,7 @@ __all__ = [
     "Sized",
     "greater",
     "homing",
+    "load_experiment",
     "main",
     "mean_scores",
     "measured",

@@ -10,6 +10,7 @@ from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
 from navsim.analysis.scores import mean_scores
 from navsim.errors import InputError
+from navsim.sim.experience import Experience, gather_experience
 from navsim.study.sweep.provenance import digest
 from navsim.study.training import train
 from navsim.study.trial import Trial, run_trial
@@ -63,6 +64,9 @@ class Job:
     def rng(self) -> np.random.Generator:
         """A fresh generator, the same for every job with this seed, so that jobs stay paired."""
         return np.random.default_rng([self.seed, 1])
+
+    def experience(self) -> Experience:
+        return gather_experience(self.world, self.seed)
 
     def trained(self, agent: Agent | None = None, world: World | None = None) -> Code:
         """The job's agent, or another, trained on the job's world, or another. Training is shared between jobs."""
