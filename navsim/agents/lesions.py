@@ -29,7 +29,7 @@ def under_condition(code: Code, condition: Condition, experience: Experience | N
     return code
 
 
-def _probe(code: Code, experience: Experience) -> Estimate:
+def probe(code: Code, experience: Experience) -> Estimate:
     """The code's estimates at the end of the practice walks, of where they began."""
     steps = experience.walks.senses
     memory = code.remember(steps[0])
@@ -40,7 +40,7 @@ def _probe(code: Code, experience: Experience) -> Estimate:
 
 def _most_like(code: Code, unit: int, experience: Experience) -> np.ndarray:
     """Units by how well their activity correlates with one unit's: a patch of a map, or an arc of a ring."""
-    activity = _probe(code, experience).activity
+    activity = probe(code, experience).activity
     if activity is None:
         raise InputError(f"A focal lesion needs the activity of {code.name}'s units. Return it in the Estimate.")
     centred = activity - activity.mean(axis=0)
@@ -52,7 +52,7 @@ def _most_missed(code: Code, experience: Experience) -> np.ndarray:
 
     def believed_goal(alive: np.ndarray) -> np.ndarray:
         code.alive = alive
-        estimate = _probe(code, experience)
+        estimate = probe(code, experience)
         return estimate.distance * np.exp(1j * estimate.direction)
 
     intact = believed_goal(np.ones(code.units))

@@ -69,6 +69,15 @@ class Results:
         """One measure of one combination of factors, by seed. Arithmetic on these is paired by seed."""
         return self.where(**levels)._by_seed(measure, lambda each: each._measured(measure))
 
+    def at_best(self, factor: str, measure: str, *, lowest: str) -> pd.Series:
+        """A measure by seed, each at the level of `factor` where the measure `lowest` was least on the other seeds."""
+        costs, values = (
+            pd.DataFrame({level: self.of(name, **{factor: level}) for level in self.levels(factor)})
+            for name in (lowest, measure)
+        )
+        best = (costs.sum() - costs).idxmin(axis=1)
+        return pd.Series({seed: values.at[seed, level] for seed, level in best.items()}, name=measure)
+
     def arrays(self, measure: str, **levels: Any) -> list[np.ndarray]:
         """A measure that is an array, such as a rate map, for each seed."""
         keys = self.where(**levels)._by_seed(measure, lambda each: each._jobs)

@@ -62,7 +62,7 @@ def r_squared_interval(truth: np.ndarray, estimate: np.ndarray) -> Interval:
 def seed_interval(values: np.ndarray) -> Interval:
     """The mean of one value for each seed, with a bootstrap interval and a t test.
 
-    Percentile intervals of a few values are too narrow, so the percentiles are expanded (Hesterberg 2015).
+    Percentile intervals of a few values are too narrow, so they are widened as a t interval is over a normal one.
     """
     count, mean = values.size, float(values.mean())
     if count < 2 or not np.isfinite(mean):

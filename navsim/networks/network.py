@@ -20,16 +20,9 @@ class Network:
     output_bias: np.ndarray  # (outputs,)
 
     @classmethod
-    def random(
-        cls,
-        kind: UnitKind,
-        inputs: int,
-        hidden: int,
-        outputs: int,
-        rng: np.random.Generator,
-        spread: float = 0.3,
-    ) -> "Network":
-        """A network whose net inputs have about `spread` as their standard deviation, for standardised inputs."""
+    def random(cls, kind: UnitKind, inputs: int, hidden: int, outputs: int, rng: np.random.Generator) -> "Network":
+        """A network whose units start in their responsive range, given standardised inputs."""
+        spread = 0.3 if kind == "value" else 1.2  # a logistic unit's range is about four times as wide
         arrays = (
             rng.normal(0, spread / np.sqrt(inputs), (inputs, hidden)),
             rng.normal(0, spread, hidden),

@@ -52,8 +52,9 @@ def plot_bars(
 
 
 def _series(results: Results, measure: str, x: str, by: str | None) -> list[tuple[Any, str, Any]]:
+    palette = colours(map(str, results.levels(by) if by else [measure]))  # the same in every panel of a figure
+    results = results.where(**{x: results.levels(x)})
     names = results.levels(by) if by else [measure]
-    palette = colours(map(str, names))
     return [
         (name, palette[str(name)], (results.where(**{by: name}) if by else results).summary(measure, [x]))
         for name in names

@@ -1,0 +1,87 @@
+"""Can a code find goals where it has never been, and take a shortcut that it has never walked?
+
+Each code learns Alberta with one region left out, and is scored on goals inside that region. For Tolman's shortcut it
+learns only a band along the west and south edges, and is scored on trips from one arm to the other whose straight line
+crosses unknown ground. The control is the same code, on the same trips, having learned everywhere.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import shapely
+
+from navsim import load_world
+from navsim.experiment import (
+    Claim,
+    Experiment,
+    Figure,
+    Job,
+    Results,
+    Sized,
+    greater,
+    main,
+    mean_scores,
+    panels,
+    plot_bars,
+)
+
+LAYOUT = load_world("alberta").layout()
+WEST, SOUTH, EAST, NORTH = LAYOUT.floor.bounds
+SLIT = shapely.LineString([(0, 0), (2 * EAST, 0)]).buffer(0.1)  # makes a region with a hole a simple polygon
+REGIONS = {
+    "middle": shapely.box(-150, -150, 150, 150),
+    "north": shapely.box(WEST, 200, EAST, NORTH),
+    "beyond hull": LAYOUT.floor - shapely.MultiPoint(LAYOUT.landmarks).convex_hull - SLIT,
+    "shortcut": shapely.box(WEST + 200, SOUTH + 200, EAST, NORTH),
+}
+CODES = {name: {"agent": name} for name in ("value_unit", "place_cell")}
+
+
+def measure(job: Job) -> dict[str, float]:
+    trips, region = job.trial().columns, REGIONS[job["region"]]
+    start, goal = (np.column_stack([trips[f"{end}_x"], trips[f"{end}_y"]]) for end in ("start", "goal"))
+    chosen = shapely.contains_xy(region, goal)
+    if job["region"] == "shortcut":
+        chosen = ~chosen & ~shapely.contains_xy(region, start) & shapely.contains_xy(region, (start + goal) / 2)
+    return mean_scores({name: column[chosen] for name, column in trips.items()})
+
+
+def claims(results: Results) -> Iterator[Claim]:
+    def spl(region: str, code: str = "value_unit") -> Any:
+        return results.of("spl", region=region, code=code)
+
+    text = "value_unit takes the novel shortcut with an SPL above 0.8"
+    yield greater("shortcut_taken", text, spl("shortcut"), 0.8, source="Tolman 1948")
+    for region in REGIONS:
+        name = region.replace(" ", "_")
+        text = f"In the unseen '{region}' test, value_unit has a higher SPL than place_cell"
+        yield greater(name, text, spl(region), spl(region, "place_cell"))
+        text = f"In the '{region}' test, never having been there costs value_unit some SPL"
+        yield greater(f"{name}_cost", text, spl(region, "value_unit control"), spl(region))
+
+
+def figure(results: Results) -> Figure:
+    sheet, (left, right) = panels(2, size=(4.6, 3.4))
+    plot_bars(left, results, "spl", "region", "code")
+    plot_bars(right, results, "distance_error", "region", "code", legend=False, ylabel="distance error (km)")
+    return sheet
+
+
+experiment = Experiment(
+    question=__doc__,
+    factors=[
+        {
+            "region": {name: {"experience.avoid": list(area.exterior.coords)} for name, area in REGIONS.items()},
+            "code": CODES,
+        },
+        {"region": list(REGIONS), "code": {f"{name} control": code for name, code in CODES.items()}},
+    ],
+    episodes=Sized(1000, quick=500, tiny=100),
+    measure=measure,
+    claims=claims,
+    figure=figure,
+)
+
+if __name__ == "__main__":
+    main(experiment)
