@@ -14,6 +14,7 @@ _BOUNDS = {
     "ranges": (0, FARTHEST),
     "visible": (0, 1),
     "wall_ranges": (0, FARTHEST),
+    "sizes": (0, math.pi),
     "compass": (-1, 1),
     "motion": (-2 * math.pi, 2 * math.pi),
     "touch": (-1, 1),

@@ -20,6 +20,7 @@ class Walls(NamedTuple):
     seen: int  # how many can be ranged
     circle: tuple[float, float, float]  # the centre and radius of a round arena; otherwise the radius is 0
     circle_seen: bool
+    solid: int = 0  # how many of the inner walls, the last ones, outline obstacles
 
 
 @inlined
@@ -140,11 +141,20 @@ def nearest_wall(walls: Walls, x: float, y: float) -> tuple[float, float, float]
 
 @kernel
 def on_floor(walls: Walls, x: float, y: float, margin: float) -> bool:
-    """Whether a point is inside the arena and at least `margin` from every wall."""
+    """Whether a point is inside the arena, outside every obstacle and at least `margin` from every wall."""
     cx, cy, radius = walls.circle
-    inside = (x - cx) ** 2 + (y - cy) ** 2 < radius * radius
-    for index in range(walls.inner, len(walls.pieces)):
+    inside = (x - cx) ** 2 + (y - cy) ** 2 < radius * radius or _enclosed(walls, walls.inner, len(walls.pieces), x, y)
+    if not inside or _enclosed(walls, walls.inner - walls.solid, walls.inner, x, y):
+        return False
+    return nearest_wall(walls, x, y)[0] >= margin
+
+
+@inlined
+def _enclosed(walls: Walls, first: int, stop: int, x: float, y: float) -> bool:
+    """Whether some pieces, which form closed outlines, surround a point."""
+    inside = False
+    for index in range(first, stop):
         piece = walls.pieces[index]
         if (piece[1] > y) != (piece[3] > y):
             inside ^= x < piece[0] + (y - piece[1]) * (piece[2] - piece[0]) / (piece[3] - piece[1])
-    return inside and nearest_wall(walls, x, y)[0] >= margin
+    return inside

@@ -9,13 +9,13 @@ from navsim.errors import InputError
 WALL_RAYS = 16
 FARTHEST = 100.0  # arena diagonals; no sensed range is longer
 
-VIEW = ("bearings", "ranges", "visible", "wall_ranges", "compass")  # the senses that a goal view keeps
+VIEW = ("bearings", "ranges", "visible", "wall_ranges", "sizes", "compass")  # what a goal view keeps
 SENSES = (*VIEW, "motion", "touch", "names")
 
 
-def columns_for(landmarks: int, rays: int, names: int) -> dict[str, slice]:
+def columns_for(landmarks: int, rays: int, names: int, sizes: int = 0) -> dict[str, slice]:
     """Where each part of an observation lies in its row. The kernels in `sensing` write in this order."""
-    view = dict(zip(VIEW, (landmarks, landmarks, landmarks, rays, 2), strict=True))
+    view = dict(zip(VIEW, (landmarks, landmarks, landmarks, rays, sizes, 2), strict=True))
     widths = view | {"motion": 2, "touch": 2, "homing": 1, "names": names}
     widths |= {f"goal_{name}": width for name, width in view.items()}
     ends = np.cumsum(list(widths.values())).tolist()
@@ -30,6 +30,7 @@ class Senses(Mapping[str, np.ndarray]):
     ranges: np.ndarray  # arena diagonals; 0 if not visible
     visible: np.ndarray  # 1 or 0
     wall_ranges: np.ndarray  # along evenly spaced rays, anticlockwise from straight ahead; 0 if none is seen
+    sizes: np.ndarray  # the angle that each landmark fills; 0 for a point, or if not visible
     compass: np.ndarray  # the cosine and sine of the heading; zeros if there is no compass
     motion: np.ndarray  # the turn (radians) and then the distance forward (diagonals) of the last step
     touch: np.ndarray  # towards the nearest wall (ahead, left); 1 long at contact, 0 out of reach
@@ -62,6 +63,6 @@ class Senses(Mapping[str, np.ndarray]):
 
 
 def with_visibility(declared: Iterable[str]) -> tuple[str, ...]:
-    """Bearings and ranges mean nothing without knowing which landmarks are in sight."""
+    """Bearings, ranges and sizes mean nothing without knowing which landmarks are in sight."""
     names = tuple(declared)
-    return (*names, "visible") if {"bearings", "ranges"} & set(names) and "visible" not in names else names
+    return (*names, "visible") if {"bearings", "ranges", "sizes"} & set(names) and "visible" not in names else names

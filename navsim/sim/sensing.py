@@ -13,18 +13,18 @@ from navsim.sim.senses import FARTHEST
 from navsim.sim.stage import Stage
 
 # Each sense has its own stream, so a change to one leaves the others' noise as it was.
-_BEARING, _RANGE, _MISS, _WALL, _BODY = range(5)
+_BEARING, _RANGE, _MISS, _WALL, _BODY, _SIZE = range(6)
 NOTHING = -1  # in place of a landmark's index
 
 
 @inlined
 def view_width(stage: Stage) -> int:
-    return 3 * len(stage.shown) + len(stage.rays) + 2
+    return 3 * len(stage.shown) + len(stage.rays) + len(stage.radii) + 2
 
 
 @kernel
 def look(stage: Stage, x: float, y: float, heading: float, hidden: int, key: Any, row: Any) -> None:
-    """Write the bearings, ranges, visibility, wall ranges and compass."""
+    """Write the bearings, ranges, visibility, wall ranges, apparent sizes and compass."""
     count, acuity = len(stage.shown), stage.acuity
     bearings, ranges, visible = row[:count], row[count : 2 * count], row[2 * count : 3 * count]
     for i in range(count):
@@ -51,6 +51,11 @@ def look(stage: Stage, x: float, y: float, heading: float, hidden: int, key: Any
             true_range = wall_range(stage.walls, x, y, dx, dy) if acuity.lit else 0.0
             row[at + i] = _blurred(f32(true_range), acuity.range, normal(branch(key, _WALL), i))
     at += len(stage.rays)
+    for i in range(len(stage.radii)):
+        away = max(math.hypot(stage.landmarks[0, i] - x, stage.landmarks[1, i] - y), stage.radii[i], 1e-300)
+        angle = 2 * math.asin(stage.radii[i] / away)
+        row[at + i] = min(_blurred(f32(angle), acuity.size, normal(branch(key, _SIZE), i)), math.pi) * visible[i]
+    at += len(stage.radii)
     felt = heading + acuity.compass * normal(branch(key, _BODY), 0)
     row[at], row[at + 1] = (math.cos(felt), math.sin(felt)) if acuity.has_compass else (0.0, 0.0)
 

@@ -23,7 +23,7 @@ class Simulation:
         self.plain, self.changed = build_stages(world, world.condition(condition))
         self.rules = rules_for(world, world.condition(condition), total_steps)
         names = 2 if self.rules.goals == LANDMARKS else 0
-        self.columns = columns_for(len(self.plain.shown), len(self.plain.rays), names)
+        self.columns = columns_for(len(self.plain.shown), len(self.plain.rays), names, len(self.plain.radii))
         self.episodes = np.zeros(count, EPISODE)
         self.episodes["phase"] = ENDED
         self.outcomes = np.zeros(count, np.int8)

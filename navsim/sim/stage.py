@@ -43,6 +43,7 @@ class Acuity(NamedTuple):
 
     bearing: float
     range: float
+    size: float
     compass: float
     turn: float
     speed: float
@@ -61,6 +62,7 @@ class Stage(NamedTuple):
     shown: np.ndarray  # 1 or 0 for each landmark
     rays: np.ndarray  # (rays, 2): unit vectors from straight ahead
     acuity: Acuity
+    radii: np.ndarray  # of the landmarks; empty if they are all points
 
 
 def build_stages(world: WorldSettings, condition: Condition) -> tuple[Stage, Stage]:
@@ -68,9 +70,9 @@ def build_stages(world: WorldSettings, condition: Condition) -> tuple[Stage, Sta
     frame = Frame.of(world.arena)
     plain, changed = lay_out(world), lay_out(world, condition)
     plain_floor = _floor(plain, frame)
-    changed_floor = _floor(changed, frame) if condition.walls or condition.arena else plain_floor
+    changed_floor = _floor(changed, frame) if condition.changes_floor else plain_floor
     # A code's inputs are fixed by the plain world: where that has no wall to see, added walls are only felt.
-    rays = WALL_RAYS if world.arena.visible or world.walls else 0
+    rays = WALL_RAYS if world.arena.visible or len(plain.walls) else 0
     angles = np.arange(rays) * math.tau / WALL_RAYS
 
     def stage(layout: Layout, floor: tuple[Walls, Routes], change: Condition) -> Stage:
@@ -80,6 +82,7 @@ def build_stages(world: WorldSettings, condition: Condition) -> tuple[Stage, Sta
             shown=(layout.shown & (not change.dark)).astype(np.float32),
             rays=np.column_stack([np.cos(angles), np.sin(angles)]),
             acuity=_acuity(world, change, frame),
+            radii=(layout.sizes / 2 / frame.diagonal).round(12) if plain.sizes.any() else np.empty(0),
         )
 
     return stage(plain, plain_floor, Condition()), stage(changed, changed_floor, condition)
@@ -97,6 +100,7 @@ def _floor(layout: Layout, frame: Frame) -> tuple[Walls, Routes]:
         seen=len(pieces) if arena.visible else inner,
         circle=(x, y, frame.length((arena.diameter or 0) / 2)),
         circle_seen=bool(arena.diameter and arena.visible),
+        solid=inner - len(layout.thin_walls),
     )
     open_floor = layout.clear_of_walls(1.5 * BODY * frame.diagonal)
     return walls, find_routes(walls, shapely.transform(open_floor, frame.inward))
@@ -107,6 +111,7 @@ def _acuity(world: WorldSettings, condition: Condition, frame: Frame) -> Acuity:
     return Acuity(
         bearing=math.radians(senses.bearing_noise) * condition.haze,
         range=senses.range_noise * condition.haze,
+        size=senses.size_noise * condition.haze,
         compass=math.radians(senses.compass_noise),
         turn=math.radians(senses.turn_noise),
         speed=senses.speed_noise,

@@ -9,7 +9,7 @@ from navsim.errors import suggest
 from navsim.world import limits
 from navsim.world.document import Document, Key
 from navsim.world.layout import BODY, RELEASE_RADII, Layout, diagonal_of, floor_of, lay_out
-from navsim.world.schema import Arena, Condition, Wall, WorldSettings
+from navsim.world.schema import Arena, Condition, Polygon, Wall, WorldSettings
 
 _ON_THE_EDGE = 1e-3  # of the diagonal: a point typed to three figures may miss a curved wall by this much
 
@@ -31,7 +31,9 @@ def check_world(world: WorldSettings, document: Document) -> None:
         span = f"{10 * BODY * diagonal:.3g} and {diagonal:.3g} {world.units}"
         raise document.error(("task", "speed"), f"does not suit this arena. Give it between {span} a step.")
 
+    _check_obstacles(world.obstacles, world.arena, document, ("obstacles",))
     plain = lay_out(world)
+    buried = plain.solid.buffer(-10 * BODY * diagonal)
     for index, mark in enumerate(world.landmarks):
         if plain.floor.distance(shapely.Point(mark.x, mark.y)) > _ON_THE_EDGE * diagonal:
             west, south, east, north = plain.floor.bounds
@@ -40,11 +42,14 @@ def check_world(world: WorldSettings, document: Document) -> None:
                 f"'{mark.name}' at ({mark.x:g}, {mark.y:g}) is outside the arena, which lies within x {west:g} to "
                 f"{east:g} and y {south:g} to {north:g} {world.units}. Move it inside or enlarge the arena.",
             )
-    _check_walls(world.walls, plain, document, ("walls",))
+        if shapely.contains_xy(buried, mark.x, mark.y):
+            problem = f"'{mark.name}' is inside an obstacle, where it is never seen. Move it to the edge or beyond."
+            raise document.error(("landmarks", index), problem)
+    _check_walls(world.walls, plain, document, ("walls" if world.walls or not world.obstacles else "obstacles",))
     _check_trips(world, [plain], document, ("task", "radius" if world.task.goal == "anywhere" else "goal"))
     if world.experience.avoid:
         avoided = shapely.Polygon(world.experience.avoid)
-        if not avoided.is_valid or (plain.floor - avoided).area < 0.01 * plain.floor.area:
+        if not avoided.is_valid or (plain.floor - plain.solid - avoided).area < 0.01 * plain.floor.area:
             raise document.error(("experience", "avoid"), "Draw a simple polygon that leaves some floor free.")
     for name, condition in world.conditions.items():
         _check_condition(world, condition, plain, document, ("conditions", name))
@@ -68,6 +73,14 @@ def _check_walls(walls: Iterable[Wall], layout: Layout, document: Document, key:
             raise document.error((*key, index), "lies outside the arena. Check its units, or remove it.")
 
 
+def _check_obstacles(obstacles: Iterable[Polygon], arena: Arena, document: Document, key: Key) -> None:
+    floor = floor_of(arena)
+    for index, corners in enumerate(obstacles):
+        check_arena(Arena(shape="polygon", points=corners), document, (*key, index))
+        if not floor.intersects(shapely.Polygon(corners)):
+            raise document.error((*key, index), "lies outside the arena. Check its units, or remove it.")
+
+
 def _check_condition(world: WorldSettings, condition: Condition, plain: Layout, document: Document, key: Key) -> None:
     landmarks, cards = [mark.name for mark in world.landmarks], [card.name for card in world.cards]
     if condition.turn_cards and not cards:
@@ -75,6 +88,7 @@ def _check_condition(world: WorldSettings, condition: Condition, plain: Layout, 
     for field, known in {
         "hide": landmarks,
         "move": landmarks,
+        "resize": landmarks,
         "turn_cards": cards,
         "remove_cards": cards,
     }.items():
@@ -82,11 +96,15 @@ def _check_condition(world: WorldSettings, condition: Condition, plain: Layout, 
         for name in () if isinstance(names, float) else names:
             if name not in known:
                 raise document.error((*key, field), f"nothing is called '{name}'. {suggest(name, known)}")
+    sized = {mark.name for mark in world.landmarks if mark.size}
+    if condition.resize and not (condition.resize.keys() <= sized if isinstance(condition.resize, dict) else sized):
+        raise document.error((*key, "resize"), "a point cannot be resized. Give the landmark a size.")
     if condition.arena:
         check_arena(condition.arena, document, (*key, "arena"))
         if diagonal_of(condition.arena) > 10 * diagonal_of(world.arena):
             raise document.error((*key, "arena"), "is over ten times the world's own. Check its units.")
-    if condition.arena or condition.walls:
+    if condition.changes_floor:
+        _check_obstacles(condition.obstacles, condition.arena or world.arena, document, (*key, "obstacles"))
         changed = lay_out(world, condition)
         _check_walls(condition.walls, changed, document, (*key, "walls"))
         _check_trips(world, [plain, changed], document, key)

@@ -17,15 +17,27 @@ RELEASE_RADII = 4  # the least distance from goal to release point, in goal radi
 @dataclass(frozen=True, eq=False)
 class Layout:
     arena: Arena
-    walls: np.ndarray  # inner walls, a row of x0, y0, x1, y1 for each straight piece
+    walls: np.ndarray  # inner walls, a row of x0, y0, x1, y1 for each straight piece; the solid's outline comes last
+    obstacles: tuple[np.ndarray, ...]  # the corners of each, (corners, 2)
     cards: tuple[Card, ...]  # those on show
     names: tuple[str, ...]  # the world's landmarks, then the two edges of each of its cards
     landmarks: np.ndarray  # (names, 2)
+    sizes: np.ndarray  # diameters, 0 for a point
     shown: np.ndarray  # false where the condition has taken a landmark away
 
     @cached_property
     def floor(self) -> shapely.Polygon:
         return floor_of(self.arena)
+
+    @cached_property
+    def solid(self) -> shapely.Geometry:
+        """The ground that the obstacles cover."""
+        return _merged(self.obstacles)
+
+    @property
+    def thin_walls(self) -> np.ndarray:
+        """The rows of `walls` that belong to no obstacle."""
+        return self.walls[: len(self.walls) - len(_pieces(_outlines(self.solid)))]
 
     @property
     def boundary(self) -> np.ndarray:
@@ -36,7 +48,7 @@ class Layout:
         """The floor at least `margin` from every wall, with square corners so that few points describe it."""
         walls = shapely.MultiLineString(self.walls.reshape(-1, 2, 2).tolist())
         square = {"cap_style": "square", "join_style": "mitre", "mitre_limit": 2.0}
-        return self.floor.buffer(-margin, **square) - walls.buffer(margin, **square)
+        return self.floor.buffer(-margin, **square) - walls.buffer(margin, **square) - self.solid
 
     def card_line(self, card: Card) -> np.ndarray:
         """Points along the stretch of boundary that a card covers."""
@@ -46,24 +58,26 @@ class Layout:
 def lay_out(world: WorldSettings, condition: Condition | None = None) -> Layout:
     change = condition or Condition()
     arena = change.arena or world.arena
-    turns = change.turn_cards
     cards = [
-        card.model_copy(update={"angle": card.angle + (turns.get(card.name, 0) if isinstance(turns, dict) else turns)})
-        for card in world.cards
+        card.model_copy(update={"angle": card.angle + _for(card.name, change.turn_cards, 0.0)}) for card in world.cards
     ]
     points = [np.add((mark.x, mark.y), change.move.get(mark.name, 0.0)) for mark in world.landmarks]
     names = [mark.name for mark in world.landmarks]
     shown = [name not in change.hide for name in names]
+    sizes = [(mark.size or 0.0) * _for(mark.name, change.resize, 1.0) for mark in world.landmarks]
+    obstacles = tuple(np.array(corners) for corners in (*world.obstacles, *change.obstacles))
     for card in cards:
         points += list(on_boundary(arena, card.angle + card.arc * np.array([-0.5, 0.5])))
         names += [f"{card.name} (right edge)", f"{card.name} (left edge)"]
         shown += [card.name not in change.remove_cards] * 2
     return Layout(
         arena=arena,
-        walls=_pieces([*world.walls, *change.walls]),
+        walls=_pieces([*world.walls, *change.walls, *_outlines(_merged(obstacles))]),
+        obstacles=obstacles,
         cards=tuple(card for card in cards if card.name not in change.remove_cards),
         names=tuple(names),
         landmarks=np.reshape(points, (-1, 2)),
+        sizes=np.pad(sizes, (0, 2 * len(cards))),
         shown=np.array(shown, dtype=bool),
     )
 
@@ -91,6 +105,19 @@ def on_boundary(arena: Arena, degrees: np.ndarray) -> np.ndarray:
     ends = np.array(middle.coords) + directions * 2 * diagonal_of(arena)
     hits = shapely.intersection([shapely.LineString([middle, end]) for end in ends], floor.exterior)
     return shapely.get_coordinates(shapely.shortest_line(middle, hits))[1::2]
+
+
+def _for(name: str, setting: float | dict[str, float], default: float) -> float:
+    """A setting that is given either once for all or by name."""
+    return setting.get(name, default) if isinstance(setting, dict) else setting
+
+
+def _merged(obstacles: Iterable[np.ndarray]) -> shapely.Geometry:
+    return shapely.union_all([shapely.Polygon(corners) for corners in obstacles])
+
+
+def _outlines(solid: shapely.Geometry) -> list[Wall]:
+    return [tuple(ring.coords) for ring in shapely.get_rings(shapely.get_parts(solid))]
 
 
 def _pieces(lines: Iterable[Wall]) -> np.ndarray:

@@ -170,7 +170,9 @@ def _on_a_plane(data: dict[str, Any], document: Document) -> dict[str, Any]:
     points = projection.points(places)
     return {
         "units": "km",
-        "landmarks": [Landmark(name=place.name, x=x, y=y) for place, (x, y) in zip(places, points, strict=True)],
+        "landmarks": [
+            Landmark(name=place.name, x=x, y=y, size=place.size) for place, (x, y) in zip(places, points, strict=True)
+        ],
         "outline": projection.border(each("outline", Location)) if on_earth("outline") else outline,
     }
 
@@ -192,7 +194,7 @@ def _task(data: dict[str, Any], diagonal: float, document: Document) -> Task:
     task = validated(Task, defaults | written if isinstance(written, dict) else written, document, ("task",))
     if "max_steps" in written:
         return task
-    crossings = 6 if data.get("walls") else 3
+    crossings = 6 if data.get("walls") or data.get("obstacles") else 3
     steps = min(crossings * diagonal / task.speed, limits.STEPS)
     return task.model_copy(update={"max_steps": math.ceil(round(steps, 6))})
 

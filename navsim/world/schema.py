@@ -18,6 +18,7 @@ Number = Annotated[float, Field(strict=True, ge=-limits.COORDINATE, le=limits.CO
 Length = Annotated[float, Field(strict=True, gt=0, le=limits.COORDINATE)]
 Degrees = Annotated[float, Field(strict=True, ge=0, le=360)]
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]
+Factor = Annotated[float, Field(strict=True, gt=0, le=1000)]
 Steps = Annotated[int, Field(strict=True, ge=0, le=limits.STEPS)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Point = tuple[Number, Number]
@@ -71,6 +72,7 @@ class Landmark(Settings):
     name: Name
     x: Number
     y: Number
+    size: Length | None = None  # its diameter; without one it is a point
 
 
 class Location(Settings):
@@ -88,6 +90,7 @@ class Location(Settings):
 
 class Place(Location):
     name: Name
+    size: Length | None = None
 
 
 class SenseSettings(Settings):
@@ -98,6 +101,7 @@ class SenseSettings(Settings):
     compass_noise: Degrees = 2.0
     turn_noise: Degrees = 1.0
     range_noise: Share = 0.05
+    size_noise: Share = 0.05
     speed_noise: Share = 0.1
     miss_rate: Share = 0.0  # the chance that a landmark in sight goes unnoticed on a step
 
@@ -131,10 +135,16 @@ class Condition(Settings):
     senses: SenseSettings = SenseSettings.model_construct()
     hide: tuple[Name, ...] = ()
     move: dict[Name, Point] = {}
+    resize: Annotated[Factor | dict[Name, Factor], _one_of("a factor above 0, or {landmark: factor}")] = {}
     turn_cards: Annotated[Number | dict[Name, Number], _one_of("degrees, or {card: degrees}")] = {}
     remove_cards: tuple[Name, ...] = ()
     walls: tuple[Wall, ...] = ()
+    obstacles: tuple[Polygon, ...] = ()
     arena: Arena | None = None
+
+    @property
+    def changes_floor(self) -> bool:
+        return bool(self.walls or self.obstacles or self.arena)
 
     @field_serializer("senses")
     def _only_what_changes(self, senses: SenseSettings) -> dict[str, Any]:
@@ -159,6 +169,7 @@ class WorldSettings(Settings):
     units: Literal["m", "cm", "km"] = "m"
     arena: Arena
     walls: tuple[Wall, ...] = ()
+    obstacles: tuple[Polygon, ...] = ()
     cards: tuple[Card, ...] = ()
     landmarks: tuple[Landmark, ...] = ()
     outline: Annotated[tuple[Point, ...], Field(max_length=limits.OUTLINE_POINTS)] = ()
