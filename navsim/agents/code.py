@@ -10,6 +10,7 @@ import numpy as np
 
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
+from navsim.view.records import Panel
 from navsim.world.loading import World
 
 
@@ -19,6 +20,7 @@ class Estimate(NamedTuple):
     distance: np.ndarray  # arena diagonals, the unit of the senses and of experience
     direction: np.ndarray  # radians anticlockwise from straight ahead
     activity: np.ndarray | None = None  # (episodes, units), for display and analysis
+    net_input: np.ndarray | None = None  # (episodes, units): where each stands on its activation curve
 
     @classmethod
     def towards(cls, vector: np.ndarray, heading: Any = 0.0, activity: np.ndarray | None = None) -> "Estimate":
@@ -39,7 +41,10 @@ class Code:
     alive: np.ndarray | float = 1.0  # multiply the units' activity by this: a lesion sets some to 0
     watches_outbound: ClassVar[bool] = True  # whether `estimate` is called on the way out too
     reference: ClassVar[bool] = False  # a yardstick, such as chance, which stays out of the verdict
+    # How playback draws the units: as tiles, on their activation "curves", on the "map", or round a "ring".
+    panel: ClassVar[Panel] = "grid"
     _name = ""
+    _costs = np.empty(0)
 
     @property
     def name(self) -> str:
@@ -72,6 +77,15 @@ class Code:
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
         """The goal as it seems from here. `memory` is from `remember`, and may be updated in place."""
         raise NotImplementedError(f"{type(self).__name__} needs an estimate(now, memory) method.")
+
+    def training_curve(self) -> np.ndarray:
+        """The cost at each update of `learn`, for the report. Empty if the code learns in one go."""
+        return self._costs
+
+    def sight(self, world: World) -> tuple[str, ...]:
+        """Which of the landmarks' bearings and ranges the estimate rests on. Playback draws them as sight lines."""
+        cues = getattr(self, "cues", "both")
+        return tuple(sense for sense in ("bearings", "ranges") if sense in self.senses and cues in (sense, "both"))
 
     def settings(self) -> dict[str, Any]:
         """The parameters that the code was made with."""

@@ -8,6 +8,7 @@ from navsim.agents.parameters import DEFAULT_UNITS, Units, parameters
 from navsim.cells.ring import Ring
 from navsim.sim.experience import Experience, Walks
 from navsim.sim.senses import Senses
+from navsim.world.loading import World
 
 _PULLS = (0.0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1.0)
 
@@ -17,6 +18,8 @@ class HeadDirection(Code):
     """The compass anchors the ring, or with no compass the landmarks do. Nothing ever fixes its position."""
 
     units: Units = DEFAULT_UNITS
+
+    panel = "ring"
 
     def __post_init__(self) -> None:
         self.senses = ("motion", "compass", "bearings")
@@ -42,6 +45,9 @@ class HeadDirection(Code):
         heading = np.angle(self._ring.vector(rates))
         home -= forward[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
         return Estimate.towards(home, heading, rates)
+
+    def sight(self, world: World) -> tuple[str, ...]:
+        return () if world.senses.compass else ("bearings",)
 
     def _error_on(self, walks: Walks, pull: float) -> float:
         self.pull = np.array(pull)

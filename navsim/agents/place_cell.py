@@ -42,6 +42,7 @@ class PlaceCell(Code):
     rate: Positive = 0.01
 
     watches_outbound = False
+    panel = "map"
 
     def __post_init__(self) -> None:
         self.senses = senses_for(self.cues)

@@ -20,6 +20,7 @@ class Policy:
     def __init__(self, code: Code, world: World) -> None:
         self.code = code
         self.activity: np.ndarray | None = None
+        self.net_input: np.ndarray | None = None
         frame = Frame.of(world.arena)
         self._radius, self._speed = frame.length(world.task.radius), frame.length(world.task.speed)
         self._declared = with_visibility(code.senses)
@@ -36,7 +37,7 @@ class Policy:
         """The action. A vector environment's rows can be limited to those marked `running`, to save time.
 
         Afterwards `distance` (in arena diagonals) and `direction` hold each environment's latest estimate,
-        and `activity` the units' rates in the rows listed in `consulted`.
+        and `activity` and `net_input` the units' state in the rows listed in `consulted`.
         """
         if observation["homing"].ndim == 1:
             return self({name: values[None] for name, values in observation.items()})[0]
@@ -49,7 +50,9 @@ class Policy:
             remembered = memory[rows]
             estimate = self.code.estimate(self._senses(observation, rows, SENSES, ""), remembered)
             memory[rows] = remembered
-            self.distance[rows], self.direction[rows], self.activity = self._checked(estimate, len(rows))
+            self.distance[rows], self.direction[rows], self.activity, self.net_input = self._checked(
+                estimate, len(rows)
+            )
 
             rows = rows[homing[rows]]
             detours, chosen = self._detours[rows], actions[rows]
@@ -64,7 +67,7 @@ class Policy:
         if self._memory is None:
             self._beginning, self._detours = np.ones(count, bool), np.zeros(count, DETOUR)
             self.distance, self.direction = np.full((2, count), np.nan)
-            self.activity = None
+            self.activity = self.net_input = None
         elif not self._beginning.any():
             return self._memory
         rows = np.flatnonzero(self._beginning)

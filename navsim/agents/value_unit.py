@@ -22,7 +22,7 @@ from navsim.networks.mirror import mirror
 from navsim.networks.network import Network, robust_error
 from navsim.networks.readout import fit_readout
 from navsim.networks.training import Batch, train
-from navsim.networks.units import UnitKind
+from navsim.networks.units import UnitKind, activate
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 from navsim.world.loading import World
@@ -52,6 +52,7 @@ class ValueUnit(Code):
     near_share: Share = 0.5
 
     watches_outbound = False
+    panel = "curves"
 
     def __post_init__(self) -> None:
         self.senses = senses_for(self.cues)
@@ -107,9 +108,10 @@ class ValueUnit(Code):
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
         view, heading = self._view(now)
         # Double precision hides the way in which BLAS rounds differently for batches of different sizes.
-        activity = self.network.hidden(np.concatenate([view, memory], axis=1, dtype=float))[0] * self.alive
+        net = np.concatenate([view, memory], axis=1, dtype=float) @ self.network.hidden_weights
+        activity = activate(self.kind, net, self.network.mu)[0] * self.alive
         outputs = self.network.read_out(activity) / _GAIN
-        estimate = Estimate.towards(outputs[:, :2], heading, activity)
+        estimate = Estimate.towards(outputs[:, :2], heading, activity)._replace(net_input=net - self.network.mu)
         return estimate if self.taught == "vector" else estimate._replace(distance=outputs[:, 2].clip(0))
 
     def _view(self, senses: Senses) -> tuple[np.ndarray, np.ndarray]:

@@ -10,6 +10,7 @@ from joblib import Parallel, cpu_count, delayed
 from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
 from navsim.errors import InputError, whole_number
+from navsim.study.portrait import portray
 from navsim.study.training import train
 from navsim.study.trial import run_trial
 from navsim.view.records import Run, Trip, TripKey
@@ -44,7 +45,7 @@ def compare(
     """Train each agent with the seeds `seed`, `seed + 1`, ..., and test it on `episodes` episodes a condition.
 
     Agents and conditions default to the world's. The first `record` episodes are kept step by step, for
-    playback. `jobs=None` uses every core; no result depends on it.
+    playback, and with the first seed so is the units' activity. `jobs=None` uses every core; no result depends on it.
     """
     loaded = load_world(world)
     codes = make_codes(loaded, [agents] if isinstance(agents, str | Code) else agents)
@@ -66,7 +67,7 @@ def compare(
         learned = list(progress(lessons, "Training", len(learners)))
         trained = {(code.name, each): done for (code, each), done in zip(learners, learned, strict=True)}
         journeys = parallel(
-            delayed(run_trial)(trained[code.name, each], loaded, each, name, episodes, record)
+            delayed(run_trial)(trained[code.name, each], loaded, each, name, episodes, record, each == seed)
             for code, name, each in trials
         )
         results = list(progress(journeys, "Travelling", len(trials)))
@@ -83,6 +84,9 @@ def compare(
         episodes=pd.concat(tables, ignore_index=True),
         trips=trips,
         weights={key: code.weights() for key, code in trained.items()},
+        portraits={
+            code.name: portray([trained[code.name, each] for each in training_seeds], loaded, seed) for code in codes
+        },
     )
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import fields
+from itertools import product
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -12,30 +14,39 @@ import numpy as np
 
 from navsim.errors import InputError
 from navsim.study.storage import MANIFEST, new_folder, read_csv, versions, write_csv, write_json
-from navsim.view.records import Run, Trip, TripKey
+from navsim.view.records import Portrait, Run, Trip, TripKey
 from navsim.world.loading import load_world
 
 FORMAT = 1
 
 _BY_STEP = ("position", "heading", "believed_goal")
 _BY_TRIP = ("goal", "release", "success")
+# RuntimeError is what a zip file raises when damage makes it seem encrypted, or packed in an unknown way.
+_DAMAGE = (OSError, EOFError, BadZipFile, ZlibError, RuntimeError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def save_run(run: Run, folder: str | os.PathLike[str]) -> Path:
     """Write a run with its report. Returns the folder, which is `folder-2` and so on if `folder` is in use."""
     from navsim.view.report import write_run_report
 
+    index = {agent: number for number, agent in enumerate(run.agents)}  # a name may hold any character
     with new_folder(Path(folder)) as (staging, final):
         write_csv(run.episodes, staging / "episodes.csv")
         write_csv(run.summary, staging / "summary.csv")
         write_csv(run.differences, staging / "differences.csv")
         _save_arrays(staging / "trajectories.npz", _trip_arrays(run.trips))
-        weights = {
-            f"{list(run.agents).index(agent)}/{seed}/{name}": array
-            for (agent, seed), arrays in run.weights.items()
-            for name, array in arrays.items()
-        }
-        _save_arrays(staging / "weights.npz", weights)
+        _save_groups(staging / "signals.npz", {str(i): trip.signals for i, trip in enumerate(run.trips.values())})
+        _save_groups(
+            staging / "weights.npz", {f"{index[agent]}/{seed}": each for (agent, seed), each in run.weights.items()}
+        )
+        _save_groups(
+            staging / "portraits.npz",
+            {
+                str(index[agent]): {part.name: getattr(portrait, part.name) for part in fields(portrait)}
+                for agent, portrait in run.portraits.items()
+            },
+        )
+        _save_groups(staging / "extras.npz", {"extra": run.extras})
         write_run_report(run, staging)
         write_json(_manifest(run), staging / MANIFEST)
     return final
@@ -49,27 +60,42 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
     try:
         manifest = json.loads(file.read_bytes())
         if manifest["kind"] != "run":
-            raise InputError(f"{folder}: holds an {manifest['kind']}. Give a folder that 'navsim run' made.")
+            raise _Unsuitable(f"{folder}: holds an {manifest['kind']}. Give a folder that 'navsim run' made.")
         if manifest["format"] > FORMAT:
-            raise InputError(f"{file}: was written by a later navsim (format {manifest['format']}). Upgrade.")
-        world, agents, seeds = load_world(manifest["world"]), manifest["agents"], tuple(manifest["seeds"])
-        expected = len(agents) * len(manifest["conditions"]) * len(seeds) * manifest["episodes"]
+            raise _Unsuitable(f"{file}: was written by a later navsim (format {manifest['format']}). Upgrade.")
+        world, agents, seeds = load_world(dict(manifest["world"])), manifest["agents"], tuple(manifest["seeds"])
+        names, conditions = list(agents.keys()), manifest["conditions"]
+        for condition in conditions:
+            world.condition(condition)
+        expected = len(agents) * len(conditions) * len(seeds) * manifest["episodes"]
+        recorded = set(product(names, conditions, seeds, range(manifest["record"])))
 
         episodes = read_csv(file := folder / "episodes.csv", ("agent", "condition"))
-        if len(episodes) != expected or episodes["cue_miss"].isna().any():
+        if len(episodes) != expected or episodes["cue_miss"].isna().any() or not file.read_bytes().endswith(b"\n"):
             raise ValueError(f"{len(episodes):,} rows, some perhaps cut short, where {expected:,} are expected")
-        trips = _trips(_load_arrays(file := folder / "trajectories.npz"))
-        weights: dict[tuple[str, int], dict[str, np.ndarray]] = {
-            (agent, seed): {} for agent in agents for seed in seeds
-        }
-        for key, array in _load_arrays(file := folder / "weights.npz").items():
-            agent, seed, name = key.split("/", 2)
-            weights[list(agents)[int(agent)], int(seed)][name] = array
-    except InputError:
-        raise
-    except (OSError, EOFError, BadZipFile, ZlibError, ValueError, LookupError, TypeError) as error:
+        if set(episodes["agent"]) != set(names) or set(episodes["condition"]) != set(conditions):
+            raise ValueError(f"its agents or conditions are not those of {MANIFEST}")
+        signals = _load_groups(file := folder / "signals.npz")
+        trips = _trips(_load_arrays(file := folder / "trajectories.npz"), signals)
+        if set(trips) != recorded:
+            raise ValueError(f"its trips are not those of {MANIFEST}")
+        file = folder / "signals.npz"
+        if any(len(each) != len(trip.position) for trip in trips.values() for each in trip.signals.values()):
+            raise ValueError("it belongs to other trips")
+        saved = _load_groups(file := folder / "weights.npz", depth=2)
+        weights = {(agent, seed): saved.get(f"{i}/{seed}", {}) for i, agent in enumerate(names) for seed in seeds}
+        saved = _load_groups(file := folder / "portraits.npz")
+        portraits = {names[int(i)]: Portrait(parts.pop("panel").item(), **parts) for i, parts in saved.items()}
+        extras = _load_groups(file := folder / "extras.npz").get("extra", {})
+    except _Unsuitable as error:
+        raise InputError(str(error)) from None
+    except _DAMAGE as error:
         raise InputError(f"{file}: is missing or damaged ({error}). Copy it afresh, or repeat the run.") from None
-    return Run(world, seeds, agents, episodes, trips, weights)
+    return Run(world, seeds, agents, episodes, trips, weights, portraits, extras)
+
+
+class _Unsuitable(Exception):
+    """A sound folder of the wrong sort."""
 
 
 def _manifest(run: Run) -> dict[str, Any]:
@@ -79,7 +105,7 @@ def _manifest(run: Run) -> dict[str, Any]:
         "agents": run.agents,
         "conditions": run.conditions,
         "seeds": run.seeds,
-        "episodes": int(run.episodes["episode"].max()) + 1,
+        "episodes": run.episodes_each,
         "record": max((key.episode + 1 for key in run.trips), default=0),
         "versions": versions(),
         "world": run.world.as_dict(),
@@ -87,12 +113,24 @@ def _manifest(run: Run) -> dict[str, Any]:
 
 
 def _save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
-    np.savez(path, allow_pickle=False, format=FORMAT, **arrays)
+    np.savez_compressed(path, allow_pickle=False, format=FORMAT, **arrays)
 
 
 def _load_arrays(path: Path) -> dict[str, np.ndarray]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         return {name: archive[name] for name in archive.files if name != "format"}
+
+
+def _save_groups(path: Path, groups: Mapping[str, Mapping[str, Any]]) -> None:
+    _save_arrays(path, {f"{group}/{name}": each for group, arrays in groups.items() for name, each in arrays.items()})
+
+
+def _load_groups(path: Path, depth: int = 1) -> dict[str, dict[str, Any]]:
+    groups: dict[str, dict[str, Any]] = {}
+    for key, array in _load_arrays(path).items():
+        parts = key.split("/", depth)
+        groups.setdefault("/".join(parts[:depth]), {})[parts[depth]] = array
+    return groups
 
 
 def _trip_arrays(trips: Mapping[TripKey, Trip]) -> dict[str, Any]:
@@ -103,15 +141,16 @@ def _trip_arrays(trips: Mapping[TripKey, Trip]) -> dict[str, Any]:
     return arrays | {"ends": np.cumsum([len(trip.position) for trip in trips.values()], dtype=int)}
 
 
-def _trips(arrays: dict[str, np.ndarray]) -> dict[TripKey, Trip]:
+def _trips(arrays: dict[str, np.ndarray], signals: dict[str, dict[str, np.ndarray]]) -> dict[TripKey, Trip]:
     keys = map(TripKey, *(arrays[name].tolist() for name in TripKey._fields))
-    steps = {name: np.split(arrays[name], arrays["ends"]) for name in _BY_STEP}
+    steps: dict[str, Any] = {name: np.split(arrays[name], arrays["ends"]) for name in _BY_STEP}
     return {
         key: Trip(
             **{name: steps[name][i] for name in _BY_STEP},
             goal=arrays["goal"][i],
             release=int(arrays["release"][i]),
             success=bool(arrays["success"][i]),
+            signals=signals.get(str(i), {}),
         )
         for i, key in enumerate(keys)
     }

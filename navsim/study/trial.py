@@ -1,6 +1,5 @@
 """One trained code, in one condition, on a numbered set of episodes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from navsim.agents.policy import Policy
 from navsim.analysis.alignment import rigid_motion
 from navsim.env.vector import HomingVectorEnv
 from navsim.sim.simulation import Simulation
+from navsim.study.recording import Recorder, world_vector
 from navsim.study.training import ready
 from navsim.view.records import Trip
 from navsim.world.loading import World
@@ -31,25 +31,31 @@ def episode_seed(seed: int, episode: int) -> int:
     return (int(seed) << 32) + int(episode)
 
 
-def run_trial(code: Code, world: World, seed: int, condition: str | None, episodes: int, record: int = 0) -> Trial:
+def run_trial(
+    code: Code, world: World, seed: int, condition: str | None, episodes: int, record: int = 0, signals: bool = False
+) -> Trial:
+    """The first `record` episodes are kept as trips, with the units' activity and the sight lines if `signals`."""
     policy = ready(code, world, seed, condition)
     with threadpool_limits(1):
         batches = [
-            _run_batch(policy, world, seed, condition, range(first, min(first + _BATCH, episodes)), record - first)
+            _run_batch(policy, world, seed, condition, range(first, min(first + _BATCH, episodes)), record, signals)
             for first in range(0, episodes, _BATCH)
         ]
     columns = {name: np.concatenate([batch.columns[name] for batch in batches]) for name in batches[0].columns}
     return Trial(columns, [trip for batch in batches for trip in batch.trips])
 
 
-def _run_batch(policy: Policy, world: World, seed: int, condition: str | None, numbers: range, record: int) -> Trial:
-    count, recorded = len(numbers), slice(max(record, 0))
+def _run_batch(
+    policy: Policy, world: World, seed: int, condition: str | None, numbers: range, record: int, signals: bool
+) -> Trial:
+    count = len(numbers)
     env = HomingVectorEnv(count, world, condition, autoreset_mode=AutoresetMode.DISABLED)
     observation, truth = env.reset(seed=episode_seed(seed, numbers[0]))
     policy.reset()
     running, outbound = np.ones(count, bool), np.ones(count, bool)
     at_release = {name: np.empty_like(values) for name, values in observation.items()}
-    first_estimate, frames = np.empty(count, complex), []
+    first_estimate = np.empty(count, complex)
+    recorder = Recorder(policy, env.simulation, min(max(record - numbers[0], 0), count), signals)
     while True:
         actions = policy(observation, running)
         estimate = world_vector(policy, truth["heading"], env.simulation)
@@ -58,14 +64,7 @@ def _run_batch(policy: Policy, world: World, seed: int, condition: str | None, n
             for name, values in observation.items():
                 at_release[name][released] = values[released]
             outbound &= ~released
-        if record > 0:
-            frames.append(
-                (
-                    truth["position"][recorded].copy(),
-                    truth["heading"][recorded].copy(),
-                    estimate[recorded].copy(),
-                )
-            )
+        recorder.add(observation, truth, estimate)
         if not running.any():
             break
         observation, _, terminated, truncated, truth = env.step(actions)
@@ -73,12 +72,7 @@ def _run_batch(policy: Policy, world: World, seed: int, condition: str | None, n
 
     columns = {"episode": np.array(numbers)} | _score(env.simulation, first_estimate)
     columns["ideal_distance_estimate"] = _best_estimate(policy.code, world, at_release)
-    return Trial(columns, _trips(env.simulation, frames) if frames else [])
-
-
-def world_vector(policy: Policy, heading: np.ndarray, simulation: Simulation) -> np.ndarray:
-    """The policy's latest estimates on the map, as complex numbers in the world's units."""
-    return policy.distance * simulation.frame.diagonal * np.exp(1j * (policy.direction + heading))
+    return Trial(columns, recorder.trips())
 
 
 def _score(simulation: Simulation, estimate: np.ndarray) -> dict[str, np.ndarray]:
@@ -115,23 +109,3 @@ def _best_estimate(code: Code, world: World, observation: dict[str, np.ndarray])
     policy = Policy(observer, world)
     policy(observation)
     return policy.distance * world.diagonal
-
-
-def _trips(simulation: Simulation, frames: Sequence[tuple[np.ndarray, ...]]) -> list[Trip]:
-    position, heading, estimate = (np.stack(each, axis=1) for each in zip(*frames, strict=True))
-    believed = position + np.stack([estimate.real, estimate.imag], axis=-1)
-    trips = []
-    for i, episode in enumerate(simulation.episodes[: len(position)]):
-        end = episode["total_steps"] + 1
-        believed[i, end - 1] = believed[i, end - 2]  # the code is not asked again once the episode is over
-        trips.append(
-            Trip(
-                position=position[i, :end].copy(),
-                heading=heading[i, :end].copy(),
-                believed_goal=believed[i, :end].copy(),
-                goal=simulation.frame.outward(episode["goal"]),
-                release=int(episode["total_steps"] - episode["leg_steps"]),
-                success=bool(episode["success"]),
-            )
-        )
-    return trips

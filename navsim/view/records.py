@@ -1,9 +1,9 @@
 """The plain records that everything in `view` draws from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,15 @@ from navsim.world.loading import World
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Panel = Literal["grid", "curves", "map", "ring"]
+
+_MOST_COLUMNS = 512
+
+
+def kept(count: int) -> slice:
+    """Which of `count` units or landmarks are recorded: all, or an even sample of very many."""
+    return slice(0, count, -(-count // _MOST_COLUMNS) or 1)
 
 
 class TripKey(NamedTuple):
@@ -30,6 +39,82 @@ class Trip:
     goal: np.ndarray
     release: int  # the row at which the way home begins
     success: bool
+    # What went on inside, each (steps, columns): the units' "activity" and "net_input", and the landmarks' sensed
+    # "bearings" and "ranges" (in diagonals). NaN marks a resting code, a silenced unit or an unseen landmark.
+    signals: Mapping[str, np.ndarray] = field(default_factory=dict)
+    ended: bool = True
+
+    @property
+    def last(self) -> int:
+        return len(self.position) - 1
+
+    def signal(self, name: str, step: float) -> np.ndarray | None:
+        return self.signals[name][min(int(step), self.last)].astype(float) if name in self.signals else None
+
+
+class TripLog:
+    """A trip that is still being made."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self._columns: dict[str, np.ndarray] = {}
+
+    def add(self, **values: Any) -> None:
+        """One observation: a `Trip`'s position, heading and believed goal, and any signals."""
+        for name, value in values.items():
+            column = self._columns.get(name, np.empty((0, *np.shape(value))))
+            if len(column) <= self.rows:
+                column = np.concatenate([column, np.full((self.rows + 64, *np.shape(value)), np.nan)])
+            column[self.rows] = value
+            self._columns[name] = column
+        self.rows += 1
+
+    def trip(self, goal: np.ndarray, release: int, success: bool, ended: bool) -> Trip:
+        signals = {name: column[: self.rows] for name, column in self._columns.items()}
+        position, heading, believed = (signals.pop(name) for name in ("position", "heading", "believed_goal"))
+        return Trip(position, heading, believed, goal, release, success, signals, ended)
+
+
+def _nothing() -> np.ndarray:
+    return np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """A trained code's units, as measured in the plain world. What a code does not have is empty."""
+
+    panel: Panel = "grid"
+    rate_maps: np.ndarray = field(default_factory=_nothing)  # (units, north, east) over the arena; NaN off it
+    heading_curves: np.ndarray = field(default_factory=_nothing)  # (units, bins), anticlockwise from east
+    activation: np.ndarray = field(default_factory=_nothing)  # (2, points): net input, and activity
+    goal: np.ndarray = field(default_factory=_nothing)  # the goal held in mind throughout, if there was just one
+    updates: np.ndarray = field(default_factory=_nothing)  # (points,)
+    costs: np.ndarray = field(default_factory=_nothing)  # (seeds, points): the training cost at those updates
+
+    @cached_property
+    def fields(self) -> np.ndarray:
+        """The rate maps, each scaled to run from 0 to 1."""
+        maps = self.rate_maps.astype(float)
+        maps -= np.nanmin(maps, axis=(1, 2), keepdims=True)
+        return maps / np.nanmax(maps, axis=(1, 2), keepdims=True).clip(1e-30)
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        """(units, 2): the middle of each field's peak, as shares of the arena's width and height."""
+        peaks = np.nan_to_num(self.fields - 0.7).clip(0) + 1e-12
+        places = (np.indices(peaks.shape[1:]).T + 0.5) / peaks.shape[1:]
+        return (np.tensordot(peaks, places.swapaxes(0, 1)) / peaks.sum(axis=(1, 2))[:, None])[:, ::-1]
+
+    @cached_property
+    def headings(self) -> np.ndarray:
+        """The middle of each bin of `heading_curves`."""
+        bins = self.heading_curves.shape[1]
+        return (np.arange(bins) + 0.5) * 2 * np.pi / bins
+
+    @cached_property
+    def preferred(self) -> np.ndarray:
+        """Each unit's preferred heading."""
+        return np.angle(np.nan_to_num(self.heading_curves) @ np.exp(1j * self.headings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +127,17 @@ class Run:
     episodes: "pd.DataFrame"
     trips: Mapping[TripKey, Trip]  # the first few episodes of each agent, condition and seed
     weights: dict[tuple[str, int], dict[str, np.ndarray]]  # by agent and seed
+    portraits: Mapping[str, Portrait] = field(default_factory=dict)  # of each agent's first seed
+    extras: Mapping[str, np.ndarray] = field(default_factory=dict)  # further arrays, saved with the run
 
     @property
     def conditions(self) -> list[str]:
         return self.episodes["condition"].unique().tolist()
+
+    @property
+    def episodes_each(self) -> int:
+        """How many episodes each agent met, in each condition and with each seed."""
+        return int(self.episodes["episode"].max()) + 1
 
     @property
     def rivals(self) -> list[str]:

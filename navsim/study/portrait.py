@@ -1,0 +1,108 @@
+"""Measuring a trained code's units, as an experimenter would: activity by place, heading and net input."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import shapely
+from threadpoolctl import threadpool_limits
+
+from navsim.agents.code import Code, Estimate
+from navsim.errors import InputError, suggest
+from navsim.sim.experience import Experience, gather_experience
+from navsim.sim.senses import VIEW
+from navsim.sim.stage import Frame
+from navsim.study.recording import coarse, unit_values
+from navsim.view.records import Panel, Portrait
+from navsim.world.loading import World
+
+_VIEWS, _BATCH = 16_384, 1024
+_BINS_ACROSS, _HEADING_BINS, _CURVE_POINTS = 28, 36, 100
+_SMOOTHING = 0.7  # bins
+
+
+def portray(codes: Sequence[Code], world: World, seed: int) -> Portrait:
+    """The units of the first of one code's training seeds, and the training curves of them all."""
+    if codes[0].panel not in get_args(Panel):
+        raise InputError(f"{codes[0].name}.panel is '{codes[0].panel}'. {suggest(codes[0].panel, get_args(Panel))}")
+    portrait = Portrait(codes[0].panel, **_training(codes))
+    brief = world.model_copy(
+        update={"experience": world.experience.model_copy(update={"views": _VIEWS, "avoid": None})}
+    )
+    experience = gather_experience(brief, seed).only(codes[0].senses)
+    with threadpool_limits(1):
+        return _measured(portrait, copy.deepcopy(codes[0]), experience, world)
+
+
+def _training(codes: Sequence[Code]) -> dict[str, np.ndarray]:
+    """The mean cost over stretches of updates that lengthen as learning slows."""
+    curves = [np.asarray(code.training_curve(), float) for code in codes]
+    if not (length := min(map(len, curves))):
+        return {}
+    edges = np.unique(np.geomspace(1, length + 1, _CURVE_POINTS).round().astype(int)) - 1
+    costs = [np.add.reduceat(curve[:length], edges[:-1]) / np.diff(edges) for curve in curves]
+    return {"updates": edges[1:], "costs": np.array(costs)}
+
+
+def _measured(portrait: Portrait, code: Code, experience: Experience, world: World) -> Portrait:
+    frame, walks = Frame.of(world.arena), experience.walks
+    if code.watches_outbound or not set(code.senses) <= set(VIEW):
+        steps, position, heading = list(walks.senses), walks.position.reshape(-1, 2), walks.heading.ravel()
+        memory, goal = code.remember(steps[0]), np.empty(0)
+    else:  # a code that needs no history is shown the whole floor, with one goal in mind
+        steps = [experience.senses.rows(slice(first, first + _BATCH)) for first in range(0, _VIEWS, _BATCH)]
+        position, heading = experience.position, experience.heading
+        middle = np.linalg.norm(position, axis=1).argmin()
+        memory = np.repeat(code.remember(experience.senses.rows(np.array([middle]))), _BATCH, axis=0)
+        goal = frame.outward(position[middle] if experience.goal is None else experience.goal)
+
+    activities, net_inputs = [], []
+    for now in steps:
+        estimate = Estimate(*code.estimate(now, memory))
+        if estimate.activity is None or not np.size(estimate.activity):
+            return portrait
+        activities.append(unit_values(code.name, estimate.activity, now.count).astype(np.float32))
+        if estimate.net_input is not None:
+            net_inputs.append(unit_values(code.name, estimate.net_input, now.count).astype(np.float32))
+    activity = np.nan_to_num(np.concatenate(activities), posinf=0, neginf=0)
+    bins = (heading / (2 * np.pi) % 1 * _HEADING_BINS).astype(int) % _HEADING_BINS
+    sums, counts = _binned(activity, bins, _HEADING_BINS)
+    return replace(
+        portrait,
+        rate_maps=_rate_maps(activity, frame.outward(position), world),
+        heading_curves=(sums / counts.clip(1)).astype(np.float32),
+        activation=_activation(np.concatenate(net_inputs), activity) if net_inputs else np.empty(0),
+        goal=goal,
+    )
+
+
+def _binned(activity: np.ndarray, bins: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit's summed activity in each bin, and the number of samples there."""
+    sums = np.array([np.bincount(bins, unit, count) for unit in np.ascontiguousarray(activity.T)])
+    return sums, np.bincount(bins, minlength=count).astype(float)
+
+
+def _rate_maps(activity: np.ndarray, position: np.ndarray, world: World) -> np.ndarray:
+    from scipy.ndimage import gaussian_filter
+
+    floor = world.layout().floor
+    low, high = np.reshape(floor.bounds, (2, 2))
+    shape = np.ceil(_BINS_ACROSS * (high - low) / (high - low).max()).astype(int)
+    east, north = ((position - low) / (high - low) * shape).astype(int).clip(0, shape - 1).T
+    sums, counts = (
+        gaussian_filter(each.reshape(-1, *shape[::-1]), (0, _SMOOTHING, _SMOOTHING))
+        for each in _binned(activity, north * shape[0] + east, shape.prod())
+    )
+    middles = low + (np.indices(shape).T + 0.5) * (high - low) / shape
+    on_floor = shapely.contains_xy(floor, middles[..., 0], middles[..., 1]) | (counts[0] > counts.max() / 2)
+    return np.array([coarse(each) for each in np.where(on_floor & (counts > 0), sums / counts.clip(1e-30), np.nan)])
+
+
+def _activation(net_input: np.ndarray, activity: np.ndarray) -> np.ndarray:
+    """The curve that the units trace, over the span that holds nearly all of their net inputs."""
+    inputs, outputs = np.nan_to_num(net_input[::16]).ravel(), activity[::16].ravel()
+    order, reach = inputs.argsort(), np.quantile(abs(inputs), 0.98) or 1.0
+    points = np.linspace(-reach, reach, _CURVE_POINTS + 1)
+    return np.array([points, np.interp(points, inputs[order], outputs[order])])

@@ -1,0 +1,106 @@
+"""Keeping episodes step by step. It only reads, so it never changes a result."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from navsim.agents.policy import Observation, Policy
+from navsim.errors import InputError
+from navsim.sim.simulation import Simulation
+from navsim.view.records import Trip, kept
+
+_LEVELS = 256  # finer than a screen can show, and coarse enough to compress well
+_LARGEST = 2.0**15  # within half precision
+
+
+def world_vector(policy: Policy, heading: np.ndarray, simulation: Simulation) -> np.ndarray:
+    """The policy's latest estimates on the map, as complex numbers in the world's units."""
+    return policy.distance * simulation.frame.diagonal * np.exp(1j * (policy.direction + heading))
+
+
+def unit_values(name: str, values: np.ndarray, rows: int) -> np.ndarray:
+    """An estimate's activity or net input, as the (rows, units) that are recorded."""
+    if np.ndim(values) != 2 or len(values) != rows:
+        raise InputError(
+            f"{name}.estimate gave activity of shape {np.shape(values)}. Give it {rows} rows and a column a unit."
+        )
+    return np.asarray(values)[:, kept(np.shape(values)[1])]
+
+
+def read_signals(policy: Policy, observation: Observation, sight: tuple[str, ...], count: int) -> dict[str, np.ndarray]:
+    """A trip's signals for the first `count` environments, just after `policy(observation)`."""
+    rows = policy.consulted[policy.consulted < count]
+    if not len(rows):
+        return {}
+    found = {}
+    for name, values in (("activity", policy.activity), ("net_input", policy.net_input)):
+        if values is not None:
+            found[name] = unit_values(policy.code.name, values, len(policy.consulted))[: len(rows)]
+            if np.size(policy.code.alive) == np.shape(values)[1]:
+                alive = np.atleast_1d(policy.code.alive)
+                found[name] = np.where(alive[kept(len(alive))], found[name], np.nan)
+    for name in sight:
+        if name in observation:
+            seen = np.where(observation["visible"][rows], observation[name][rows], np.nan)
+            found[name] = seen[:, kept(seen.shape[1])]
+    signals = {name: np.full((count, values.shape[1]), np.nan, np.float32) for name, values in found.items()}
+    for name, values in found.items():
+        signals[name][rows] = values
+    return signals
+
+
+class Recorder:
+    """The first `count` episodes of a batch that runs once through."""
+
+    def __init__(self, policy: Policy, simulation: Simulation, count: int, signals: bool) -> None:
+        self._policy, self._simulation, self._count, self._wants_signals = policy, simulation, count, signals
+        self._sight = policy.code.sight(simulation.world)
+        self._poses: list[tuple[np.ndarray, ...]] = []
+        self._signals: dict[str, dict[int, np.ndarray]] = {}  # by name and step
+
+    def add(self, observation: Observation, truth: Mapping[str, np.ndarray], estimate: np.ndarray) -> None:
+        count, step = self._count, len(self._poses)
+        if not count or step > self._simulation.episodes["total_steps"][:count].max():
+            return
+        self._poses.append(tuple(each[:count].copy() for each in (truth["position"], truth["heading"], estimate)))
+        if self._wants_signals:
+            for name, values in read_signals(self._policy, observation, self._sight, count).items():
+                self._signals.setdefault(name, {})[step] = values
+
+    def trips(self) -> list[Trip]:
+        if not self._count:
+            return []
+        position, heading, estimate = (np.stack(each, axis=1) for each in zip(*self._poses, strict=True))
+        believed = position + np.stack([estimate.real, estimate.imag], axis=-1)
+        signals = {name: _stacked(steps, len(self._poses)) for name, steps in self._signals.items()}
+        trips = []
+        for i, episode in enumerate(self._simulation.episodes[: self._count]):
+            end = episode["total_steps"] + 1
+            for values in (believed, *signals.values()):
+                values[i, end - 1] = values[i, end - 2]  # the code is not asked again once the episode is over
+            trips.append(
+                Trip(
+                    position=position[i, :end].copy(),
+                    heading=heading[i, :end].copy(),
+                    believed_goal=believed[i, :end].copy(),
+                    goal=self._simulation.frame.outward(episode["goal"]),
+                    release=int(episode["total_steps"] - episode["leg_steps"]),
+                    success=bool(episode["success"]),
+                    signals={name: coarse(values[i, :end]) for name, values in signals.items()},
+                )
+            )
+        return trips
+
+
+def _stacked(steps: dict[int, np.ndarray], length: int) -> np.ndarray:
+    known = np.stack(list(steps.values()), axis=1)
+    values = np.full((len(known), length, known.shape[2]), np.nan, np.float32)
+    values[:, list(steps)] = known
+    return values
+
+
+def coarse(values: np.ndarray) -> np.ndarray:
+    """Rounded for display."""
+    values = values.clip(-_LARGEST, _LARGEST)
+    quantum = np.float32(2.0 ** np.ceil(np.log2(np.nanmax(abs(values), initial=1e-6))) / _LEVELS)
+    return (np.rint(values / quantum) * quantum).astype(np.float16)
