@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+import navsim
+from navsim.agents.grid_cell import GridCell
+from navsim.cells.grid_modules import GridModules
+
+
+def test_fields_repeat_on_a_hexagonal_lattice():
+    grid = GridModules.spread(9, np.array([0.4]), np.array([0.3]))
+    angles = 0.3 + np.radians(60) * np.arange(6)
+    neighbours = 0.4 * np.column_stack([np.cos(angles), np.sin(angles)])
+    assert grid.rates(neighbours)[:, 0] == pytest.approx(1)
+    assert grid.rates(neighbours + 0.123) == pytest.approx(np.tile(grid.rates(np.full((1, 2), 0.123)), (6, 1)))
+
+
+@pytest.mark.parametrize("cells", [128, 150, 1000])
+def test_the_vector_between_two_places_is_read_from_rates_alone(cells):
+    grid = GridModules.spread(cells, 0.3 * 1.4 ** np.arange(8), np.arange(8.0))
+    here, way = np.random.default_rng(0).uniform(-0.9, 0.9, (2, 200, 2))
+    phases = [grid.rates(place) @ grid.population_vectors() for place in (here, here + way)]
+    assert grid.vector(*phases) == pytest.approx(way, abs=1e-5)
+
+
+def test_the_agent_gets_home_by_integration_and_is_lost_when_carried():
+    world = navsim.load_world("alberta", {"experience.views": 500})
+    result = navsim.compare(world, agents=[GridCell()], conditions=["dark", "carried"], episodes=30, seeds=1)
+    dark, carried = result.summary["success"]
+    assert dark > 0.7
+    assert carried < 0.1
