@@ -97,11 +97,5 @@ def write_csv(table: "pd.DataFrame", path: Path) -> None:
 def read_csv(path: Path, text_columns: tuple[str, ...]) -> "pd.DataFrame":
     import pandas as pd
 
-    table = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(text_columns, str),
-        keep_default_na=False,
-        na_values="",
-        float_precision="round_trip",
-    )
+    table = pd.read_csv(path, dtype=dict.fromkeys(text_columns, str), keep_default_na=False, na_values="")
     return table.assign(**{name: table[name].str.removeprefix("'") for name in text_columns})

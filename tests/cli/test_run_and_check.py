@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from navsim.study.storage import new_folder, read_csv, write_csv
+
+SMALL = ["box", "--agents", "ideal_observer,head_direction", "--conditions", "standard", "--episodes", 5, "--seeds", 1]
+SMALL += ["--jobs", 1, "--set", "experience.views=500"]
+
+
+def test_a_run_leaves_its_folder_and_never_overwrites_it(cli):
+    status, output, _ = cli("run", *SMALL, "--set", "senses.bearing_noise=5", "--out", "here")
+    assert status == 0
+    assert "head_direction gets home" in output
+    assert json.loads(Path("here/run.json").read_bytes())["world"]["senses"]["bearing_noise"] == 5
+    assert {"success", "spl", "distance_r2", "distance_error", "direction_error"} < set(pd.read_csv("here/summary.csv"))
+    assert len(pd.read_csv("here/episodes.csv")) == 10
+    for archive in ("trajectories", "weights"):
+        with np.load(f"here/{archive}.npz", allow_pickle=False) as arrays:
+            assert all(arrays[name].dtype != object for name in arrays)
+
+    before = Path("here/episodes.csv").read_bytes()
+    status, _, errors = cli("run", *SMALL, "--out", "here")
+    assert (status, Path("here/episodes.csv").read_bytes()) == (2, before)
+    assert "never overwrites" in errors
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, OSError(28, "No space left on device")])
+def test_an_interrupted_run_leaves_nothing(cli, monkeypatch, fault):
+    def fail(*_, **__):
+        raise fault
+
+    monkeypatch.setattr("navsim.study.run_folder.write_json", fail)
+    assert cli("run", *SMALL, "--out", "here")[0] != 0
+    assert not list(Path("here").iterdir())
+
+
+def test_two_runs_aimed_at_one_folder_both_keep_their_results(tmp_path):
+    with new_folder(tmp_path / "out") as (first, _), new_folder(tmp_path / "out") as (second, _):
+        (first / "run.json").write_text("1")
+        (second / "run.json").write_text("2")
+    assert [(tmp_path / name / "run.json").read_text() for name in ("out", "out-2")] == ["1", "2"]
+
+
+def test_text_in_a_table_is_no_formula_and_comes_back_whole(tmp_path):
+    names = ["=1+1", "-5", "+cmd", "@x", "'quoted", "NA", "Zürich"]
+    write_csv(pd.DataFrame({"name": names, "value": -1.5}), tmp_path / "t.csv")
+    assert not any(line[0] in "=+@" for line in (tmp_path / "t.csv").read_text("utf-8").splitlines())
+    assert read_csv(tmp_path / "t.csv", ("name",))["name"].tolist() == names
+
+
+def test_check_prints_the_resolved_world(cli):
+    status, output, _ = cli("check", "alberta", "--json")
+    assert status == 0
+    assert json.loads(output)["landmarks"][0].keys() >= {"name", "x", "y"}
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "landmarks: [{name: a, x: 0, y: 0}, {name: b, x: 1, y: 1}]\nsenses: {compass: false}",
+            "line 1: landmarks: value_unit needs at least 3",
+        ),
+        ("arena: {shape: circle, diameter: 1}\nagents:\n  - randon", "line 3: agents.0: there is no agent 'randon'"),
+        (
+            "arena: {shape: circle, diameter: 1}\nparameters:\n  value_unit: {unit: 8}",
+            "line 3: parameters.value_unit.unit: unknown key. Did you mean 'units'",
+        ),
+    ],
+)
+def test_a_bad_world_exits_2_with_file_line_and_remedy(cli, command, text, message):
+    Path("w.yaml").write_text(text)
+    status, _, errors = cli(command, "w.yaml")
+    assert status == 2
+    assert f"w.yaml, {message}" in errors
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("module", [["navsim.run"], ["navsim", "run"]])
+def test_both_module_commands_refuse_a_missing_file_without_a_traceback(module, tmp_path):
+    done = subprocess.run([sys.executable, "-m", *module, "gone.yaml"], capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 2
+    assert done.stderr.startswith("Error: gone.yaml: cannot be read")

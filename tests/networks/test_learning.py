@@ -1,0 +1,64 @@
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+import pytest
+
+from navsim.cells.sensory_fields import SensoryFields
+from navsim.networks.mirror import mirror
+from navsim.networks.network import Network, robust_error, squared_error
+from navsim.networks.readout import fit_readout
+from navsim.networks.training import train
+from navsim.networks.units import activate
+
+
+def models(rng):
+    inputs = rng.normal(size=(20, 4))
+    for kind in ("value", "logistic"):
+        yield Network(kind, *(rng.normal(0, 0.3, shape) for shape in [(4, 5), 5, (5, 2), 2])), inputs
+    fields = SensoryFields(*(rng.normal(0, 0.3, shape) for shape in [(4, 5), (4, 5), (4, 5), (5, 2)]))
+    yield fields, SensoryFields.inputs(inputs, (rng.random((20, 4)) < 0.8).astype(float))
+
+
+@pytest.mark.parametrize("cost", [squared_error, robust_error(0.5)])
+@pytest.mark.parametrize(("model", "inputs"), list(models(np.random.default_rng(0))))
+def test_gradients_match_finite_differences(model, inputs, cost):
+    targets, step = np.random.default_rng(1).normal(size=(20, 2)), 2e-3
+    for weights, slopes in zip(model.arrays, model.gradient(inputs, targets, cost)[1].arrays, strict=True):
+        for index in np.ndindex(weights.shape):
+            costs = []
+            for nudge in (step, -step):
+                weights[index] += nudge
+                costs.append(model.gradient(inputs, targets, cost)[0])
+                weights[index] -= nudge
+            assert slopes[index] == pytest.approx((costs[0] - costs[1]) / (2 * step), abs=3e-5, rel=1e-3)
+
+
+def test_units_follow_their_equations():
+    net, mu = np.linspace(-3, 3, 40).reshape(-1, 2), np.array([0.5, -1])
+    assert activate("value", net, mu)[0] == pytest.approx(np.exp(-np.pi * (net - mu) ** 2), abs=1e-6)
+    assert activate("logistic", net, mu)[0] == pytest.approx(1 / (1 + np.exp(mu - net)), abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["value", "logistic"])
+def test_a_network_learns_exclusive_or(kind):
+    inputs, targets = np.float32([[0, 0], [0, 1], [1, 0], [1, 1]]), np.float32([[0], [1], [1], [0]])
+    network = Network.random(kind, 2, 6, 1, np.random.default_rng(0))
+    train(network, repeat((inputs, targets)), updates=1500, rate=0.05, cost=squared_error)
+    assert network.read_out(network.hidden(inputs)[0]) == pytest.approx(targets, abs=0.02)
+
+
+@pytest.mark.parametrize("hidden", [6, 7])
+def test_a_mirrored_network_reverses_its_vector_and_keeps_its_distance(hidden):
+    rng = np.random.default_rng(0)
+    network = replace(Network.random("value", 6, hidden, 2, rng), output_bias=np.ones(2, np.float32))
+    mirror(network, np.array([-1, 1]))
+    a, b = rng.normal(size=(2, 10, 3))
+    there, back = (network.read_out(network.hidden(np.hstack(pair))[0]) for pair in ([a, b], [b, a]))
+    assert there == pytest.approx(back * [-1, 1], abs=1e-6)
+
+
+def test_a_read_out_recovers_a_linear_map_and_ignores_silent_units():
+    activity = np.random.default_rng(0).random((100, 3)) * [1, 1, 0]
+    weights, bias = fit_readout(activity, activity @ [[2], [-1], [5]] + 3, ridge=1e-10)
+    assert [*weights[:, 0], *bias] == pytest.approx([2, -1, 0, 3], abs=1e-6)
