@@ -194,7 +194,11 @@ def _task(data: dict[str, Any], diagonal: float, document: Document) -> Task:
     task = validated(Task, defaults | written if isinstance(written, dict) else written, document, ("task",))
     if "max_steps" in written:
         return task
-    crossings = 6 if data.get("walls") or data.get("obstacles") else 3
+    conditions = data["conditions"].values() if isinstance(data["conditions"], dict) else ()
+    detours = any(
+        isinstance(part, dict) and (part.get("walls") or part.get("obstacles")) for part in (data, *conditions)
+    )
+    crossings = 6 if detours else 3
     steps = min(crossings * diagonal / task.speed, limits.STEPS)
     return task.model_copy(update={"max_steps": math.ceil(round(steps, 6))})
 
