@@ -1,0 +1,130 @@
+"""Recorded tracks as their files give them: a table, DeepLabCut's CSV, or NPZ."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from navsim.errors import InputError, suggest
+from navsim.world.tables import Headings, Row, Table, coordinate_pairs, matches, name_and_unit
+
+TRACK_BYTES, TRACK_SAMPLES = 200_000_000, 10_000_000
+
+_FIELDS: Headings = {
+    "time": ("t", "time", "timestamp", "timestamps", "time stamp", "seconds", "datetime", "trial time", "ts"),
+    "frame": ("frame", "frames", "frame number", "frame index"),
+    "heading": ("heading", "hd", "head direction", "direction", "angle", "theta"),
+}
+_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"}
+_ROWS_AT_ONCE, _ROWS_CHECKED = 10_000, 1_000
+
+
+class Recording(NamedTuple):
+    columns: dict[str, np.ndarray]  # x and y, or lat and lon; perhaps time, frame and heading. NaN where missing
+    units: dict[str, str]  # as the file states them
+    from_video: bool = False  # so in pixels, with y running down
+
+
+def read_recording(path: Path, bodypart: str | None, least_likelihood: float) -> Recording:
+    if path.suffix.lower() == ".npz":
+        return _read_arrays(path)
+    table = Table.open(path, TRACK_BYTES, _is_header, "time,x,y")
+    rows = table.rows(TRACK_SAMPLES)
+    if table.header[0].casefold() == "scorer":
+        return _read_deeplabcut(table, rows, bodypart, least_likelihood)
+    columns = table.coordinate_columns()
+    columns |= {field: table.column(field, _FIELDS) for field, words in _FIELDS.items() if matches(table.header, words)}
+    units = {field: unit for field, column in columns.items() if (unit := name_and_unit(table.header[column])[1])}
+    return Recording(_numbers(table, rows, columns, units), units)
+
+
+def _is_header(cells: list[str]) -> bool:
+    return bool(coordinate_pairs(cells)) or (cells[0].casefold() == "scorer" and len(cells) > 2)
+
+
+def _read_deeplabcut(table: Table, rows: Iterator[Row], bodypart: str | None, least_likelihood: float) -> Recording:
+    """Below its scorer come rows for the individuals (if there are several), the body parts and the coordinates."""
+    levels = []
+    for _, cells in islice(rows, 3):
+        levels.append(cells)
+        if cells[0].casefold() == "coords":
+            break
+    else:
+        raise table.error("looks like DeepLabCut's, but has no 'coords' row. Keep all of its header rows.")
+    parts: dict[str, dict[str, int]] = {}
+    for column, (*names, coordinate) in enumerate(zip(*levels, strict=True)):
+        if coordinate.casefold() in ("x", "y", "likelihood"):
+            parts.setdefault("/".join(names), {})[coordinate.casefold()] = column
+    chosen = [name for name in parts if bodypart in (None, name, name.rpartition("/")[2])]
+    if len(chosen) != 1:
+        raise table.error(f"choose one body part with bodypart=. {suggest(bodypart or '', chosen or parts)}")
+    if not {"x", "y"} <= parts[chosen[0]].keys():
+        raise table.error(f"'{chosen[0]}' lacks an x or a y column. Save the file from DeepLabCut again.")
+    columns = _numbers(table, rows, {"frame": 0} | parts[chosen[0]], {})
+    columns["x"][columns.pop("likelihood", np.ones(len(columns["x"]))) < least_likelihood] = np.nan
+    return Recording(columns, {"x": "px"}, from_video=True)
+
+
+def _numbers(
+    table: Table, rows: Iterator[Row], columns: dict[str, int], units: dict[str, str]
+) -> dict[str, np.ndarray]:
+    pieces: dict[str, list] = {field: [] for field in columns}
+    while block := list(islice(rows, _ROWS_AT_ONCE)):
+        if "x" in columns and not pieces["x"]:
+            table.refuse_thousands([(line, row[c]) for line, row in block[:_ROWS_CHECKED] for c in columns.values()])
+        for field, column in columns.items():
+            pieces[field].append(_converted(table, field, block, [cells[column] for _, cells in block], units))
+    if not any(pieces.values()):
+        raise table.error("has no rows below its header. Add some.")
+    return {field: np.concatenate(arrays) for field, arrays in pieces.items()}
+
+
+def _converted(table: Table, field: str, block: list[Row], cells: list[str], units: dict[str, str]) -> np.ndarray:
+    try:
+        return np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
+    except ValueError:
+        cells = ["" if cell.casefold() in _MISSING else cell for cell in cells]
+    if field == "time" and any(":" in cell for cell in cells):
+        units["time"] = "s"
+        return _clock_seconds(table, block, cells)
+    numbered = zip(block, cells, strict=True)
+    return np.array([table.number(line, field, cell) if cell else np.nan for (line, _), cell in numbered])
+
+
+def _clock_seconds(table: Table, block: list[Row], cells: list[str]) -> np.ndarray:
+    import pandas as pd
+
+    stamps = [cell.replace(",", ".") for cell in cells]
+    dated = pd.Series(
+        [f"1970-01-01 {stamp}" if ":" in stamp[:3] and stamp.count(":") == 2 else stamp for stamp in stamps]
+    )
+    moments = pd.to_datetime(dated, format="ISO8601", utc=True, errors="coerce")
+    for index in np.flatnonzero(moments.isna() & (dated != "")):
+        remedy = "Write seconds, 00:01:02.5 or 2024-05-31 14:00:00."
+        raise table.error(f"time: '{cells[index]}' is not a time. {remedy}", block[index][0])
+    return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+
+
+def _read_arrays(path: Path) -> Recording:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        with np.load(path, allow_pickle=False) as stored:
+            names = [name for name in ("t", "pos", "heading") if name in stored and size <= 2 * TRACK_BYTES]
+            arrays = {name: stored[name].astype(float, casting="same_kind") for name in names}
+    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path}: cannot be read as arrays of numbers ({error}). Save it with numpy.savez.") from None
+    if size > 2 * TRACK_BYTES:
+        raise InputError(f"{path}: unpacks to over the limit of {2 * TRACK_BYTES:,} bytes. Split the recording.")
+    time, position = arrays.get("t", np.empty(0)).ravel(), arrays.get("pos", np.empty(0))
+    if position.shape == (2, len(time)) != (len(time), 2):
+        position = position.T
+    if position.shape != (len(time), 2) or arrays.get("heading", time).size != len(time):
+        found = ", ".join(f"{name} {array.shape}" for name, array in arrays.items()) or "neither"
+        raise InputError(f"{path}: needs the arrays t (samples,) and pos (samples, 2). It has {found}.")
+    heading = {"heading": arrays["heading"].ravel()} if "heading" in arrays else {}
+    return Recording({"time": time, "x": position[:, 0], "y": position[:, 1]} | heading, {})
