@@ -5,6 +5,9 @@ from . import networks as networks
 from .agents.code import Code as Code
 from .agents.code import Estimate as Estimate
 from .errors import InputError as InputError
+from .sim.foraging import forage as forage
+from .sim.recorded import load_track as load_track
+from .sim.track import Track as Track
 from .study.comparison import compare as compare
 from .study.run_folder import load_run as load_run
 from .study.run_folder import save_run as save_run

@@ -1,0 +1,14 @@
+from .decoding import angle_error as angle_error
+from .decoding import bayesian_decode as bayesian_decode
+from .decoding import population_vector_decode as population_vector_decode
+from .decoding import posterior as posterior
+from .decoding import windows as windows
+from .fields import autocorrelogram as autocorrelogram
+from .fields import field_labels as field_labels
+from .fields import find_fields as find_fields
+from .fields import grid_score as grid_score
+from .firing import RateMaps as RateMaps
+from .firing import TuningCurves as TuningCurves
+from .firing import rate_maps as rate_maps
+from .firing import spatial_information as spatial_information
+from .firing import tuning_curves as tuning_curves

@@ -1,0 +1,109 @@
+"""Reading place or heading back from a population's spikes."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navsim.analysis.firing import RateMaps, TuningCurves, Visits, per_step, totals
+from navsim.errors import InputError
+
+Tuning = RateMaps | TuningCurves
+
+_SCORES_AT_ONCE = 1_000_000
+_FAINTEST = 1e-4  # of the highest rate: were it 0, one stray spike would rule a bin out
+
+
+class Windows(NamedTuple):
+    """Spike counts in stretches of time, with the animal's mean place and heading in each."""
+
+    counts: np.ndarray  # (windows, cells)
+    duration: np.ndarray
+    time: np.ndarray
+    position: np.ndarray
+    heading: np.ndarray
+
+
+def windows(track: Visits, spikes: ArrayLike, seconds: float = 0.25) -> Windows:
+    """Sum (steps, cells) spikes over windows of `seconds`. Those that fall in a gap of the track are left out."""
+    if not 0 < seconds < np.inf:
+        raise InputError(f"seconds is {seconds!r}. Give the length of a window, such as 0.25.")
+    kept, index = np.unique(((track.time - track.time[:1]) / seconds + 1e-6) // 1, return_inverse=True)
+    duration = np.bincount(index, track.duration)
+    state = np.column_stack([track.time, track.position, np.cos(track.heading), np.sin(track.heading)])
+    means = totals(index, len(kept), state, track.duration) / duration[:, None]
+    counts = totals(index, len(kept), per_step(track, spikes))
+    return Windows(counts, duration, means[:, 0], means[:, 1:3], np.arctan2(means[:, 4], means[:, 3]))
+
+
+def bayesian_decode(tuning: Tuning, counts: ArrayLike, duration: ArrayLike, *, prior: bool = True) -> np.ndarray:
+    """The most probable bin's position, or value, for each row of counts, if cells are independent and Poisson.
+
+    `duration` is each row's length in seconds. The `prior` is the occupancy; without it all visited bins are alike.
+    """
+    return _best(tuning, *_log_posterior(tuning, counts, duration, prior))
+
+
+def posterior(tuning: Tuning, counts: ArrayLike, duration: ArrayLike, *, prior: bool = True) -> np.ndarray:
+    """The probability of every bin for each row of counts, in the shape (rows, *bins)."""
+    count, score = _log_posterior(tuning, counts, duration, prior)
+    logs, chances = score(slice(None)), np.zeros((count, *tuning.occupancy.shape))
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+    chances[:, tuning.occupancy > 0] = odds / odds.sum(axis=1, keepdims=True)
+    return chances
+
+
+def population_vector_decode(tuning: Tuning, activity: ArrayLike) -> np.ndarray:
+    """The bin whose vector of rates correlates best with each row of counts or rates; NaN if a row is flat.
+
+    For circular tuning curves it is the angle of the sum of the preferred directions, weighted by activity.
+    """
+    rows = _checked(tuning, activity)
+    if isinstance(tuning, TuningCurves) and tuning.circular:
+        decoded = np.angle(rows @ np.sign(tuning.mean_vectors))
+    else:
+        templates = _standardised(tuning.rates[:, tuning.occupancy > 0].T)
+        decoded = _best(tuning, len(rows), lambda some: _standardised(rows[some]) @ templates.T)
+    decoded[np.ptp(rows, axis=1) == 0] = np.nan
+    return decoded
+
+
+def angle_error(a: ArrayLike, b: ArrayLike) -> np.ndarray:
+    """The size of the smaller turn between angles in radians."""
+    return abs(np.angle(np.exp(1j * np.subtract(a, b))))
+
+
+def _log_posterior(
+    tuning: Tuning, counts: ArrayLike, duration: ArrayLike, prior: bool
+) -> tuple[int, Callable[[slice], np.ndarray]]:
+    rows, visited = _checked(tuning, counts), tuning.occupancy > 0
+    if np.shape(duration) not in ((), (len(rows),)) or not np.all(np.greater(duration, 0)):
+        raise InputError("duration must be a number of seconds above 0, or one for each row of counts.")
+    rates = tuning.rates[:, visited].astype(float)
+    rates = rates.clip(max(_FAINTEST * rates.max(), 1e-300))
+    terms = np.column_stack([rows, np.full(len(rows), duration), np.full(len(rows), float(prior))])
+    weights = np.vstack([np.log(rates), -rates.sum(axis=0), np.log(tuning.occupancy[visited])])
+    return len(rows), lambda some: terms[some] @ weights
+
+
+def _best(tuning: Tuning, count: int, score: Callable[[slice], np.ndarray]) -> np.ndarray:
+    values = (tuning.bins.centres if isinstance(tuning, RateMaps) else tuning.values)[tuning.occupancy > 0]
+    best, size = np.empty(count, int), _SCORES_AT_ONCE // len(values) + 1
+    for start in range(0, count, size):
+        best[start : start + size] = score(slice(start, start + size)).argmax(axis=1)
+    return values[best]
+
+
+def _checked(tuning: Tuning, activity: ArrayLike) -> np.ndarray:
+    rows, cells = np.atleast_2d(activity), len(tuning.rates)
+    if rows.shape[1:] != (cells,) or not np.isfinite(rows).all():
+        raise InputError(f"The activity has the shape {rows.shape}. Give finite numbers in the shape (rows, {cells}).")
+    if not tuning.occupancy.any():
+        raise InputError("No bin was visited, so there is nothing to decode with. Make the maps from a longer track.")
+    return rows
+
+
+def _standardised(rows: np.ndarray) -> np.ndarray:
+    centred = rows - rows.mean(axis=1, keepdims=True, dtype=float)
+    return centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-300)

@@ -1,0 +1,93 @@
+"""The shape of rate maps: their fields, and how hexagonal they are."""
+
+import numpy as np
+import pandas as pd
+from scipy import fft, ndimage
+
+from navsim.analysis.firing import RateMaps
+from navsim.errors import InputError
+
+_FIELD_COLUMNS = {"cell": int} | dict.fromkeys(("x", "y", "peak", "area", "spread_x", "spread_y"), float)
+_LEAST_OVERLAP = 20  # bins; a correlation over fewer is left undefined
+_TURNS = np.array([30, 60, 90, 120, 150])
+
+
+def field_labels(maps: RateMaps, threshold: float = 0.2, *, least_peak: float = 0.0, least_bins: int = 9) -> np.ndarray:
+    """(cells, rows, columns): each cell's fields, numbered from 1 in order of peak rate; 0 outside them.
+
+    A field is `least_bins` or more bins that share sides and exceed `threshold` times the cell's highest rate.
+    Its own peak exceeds `least_peak` Hz.
+    """
+    if not 0 <= threshold < 1:
+        raise InputError(f"threshold is {threshold!r}. Give a share of the peak rate, such as 0.2.")
+    labels = np.zeros(maps.rates.shape, np.int32)
+    for cell, rates in enumerate(np.nan_to_num(maps.rates)):
+        patches, count = ndimage.label(rates > threshold * max(rates.max(), 0))
+        peaks, numbers = np.zeros(count + 1), np.zeros(count + 1, np.int32)
+        np.maximum.at(peaks, patches[patches > 0], rates[patches > 0])
+        kept = np.flatnonzero((peaks > max(least_peak, 0)) & (np.bincount(patches.ravel()) >= least_bins))
+        numbers[kept[np.argsort(-peaks[kept], kind="stable")]] = np.arange(len(kept)) + 1
+        labels[cell] = numbers[patches]
+    return labels
+
+
+def find_fields(
+    maps: RateMaps, threshold: float = 0.2, *, least_peak: float = 0.0, least_bins: int = 9
+) -> pd.DataFrame:
+    """A row for each field of `field_labels`. Its centre and spread are a mean and deviation weighted by rate."""
+    rows = []
+    for cell, labels in enumerate(field_labels(maps, threshold, least_peak=least_peak, least_bins=least_bins)):
+        for label in range(1, labels.max() + 1):
+            rates, places = maps.rates[cell, labels == label], maps.bins.centres[labels == label]
+            centre = rates @ places / rates.sum(dtype=float)
+            spread = np.sqrt(rates @ (places - centre) ** 2 / rates.sum())
+            rows.append((cell, *centre, rates.max(), len(rates) * maps.bins.size**2, *spread))
+    return pd.DataFrame(rows, columns=list(_FIELD_COLUMNS)).astype(_FIELD_COLUMNS)
+
+
+def autocorrelogram(rate_map: np.ndarray) -> np.ndarray:
+    """Pearson's r between one map and itself at every shift, over the bins visited in both. No shift is central."""
+    visited = np.isfinite(rate_map)
+    rates = np.where(visited, rate_map - np.nanmean(rate_map, dtype=float), 0)
+    shape = 2 * np.array(rate_map.shape) - 1
+    padded = [fft.next_fast_len(int(length), real=True) for length in shape]
+    ones, plain, squared = fft.rfft2(np.array([visited, rates, rates**2]), padded)
+    products = np.array([ones * ones.conj(), plain * ones.conj(), squared * ones.conj(), plain * plain.conj()])
+    shifted = np.roll(fft.irfft2(products, padded), tuple(shape // 2), axis=(1, 2))
+    count, total, squares, cross = shifted[:, : shape[0], : shape[1]]
+    variance = count * squares - total**2  # reversed, this is the shifted copy's
+    varied = (count > _LEAST_OVERLAP - 0.5) & (variance > 1e-9 * variance.max())
+    scale = np.sqrt(np.where(varied & varied[::-1, ::-1], variance * variance[::-1, ::-1], np.nan))
+    return (count * cross - total * total[::-1, ::-1]) / scale
+
+
+def grid_score(maps: RateMaps) -> np.ndarray:
+    """For each cell, min(r60, r120) − max(r30, r90, r150), from −2 to 2; NaN if its map is flat.
+
+    r compares a ring of the autocorrelogram with itself, turned. The ring starts where the central peak ends,
+    and ends at whichever radius scores highest.
+    """
+    middle = np.array(maps.bins.shape) - 1
+    row, column = np.indices(2 * middle + 1) - middle[:, None, None]
+    offsets = (column + 1j * row)[np.hypot(row, column) <= middle.min()]
+    turned = np.exp(1j * np.radians([0, *_TURNS]))[:, None] * offsets
+    points, rings = [turned.imag + middle[0], turned.real + middle[1]], abs(offsets).round().astype(int)
+    samples = (ndimage.map_coordinates(autocorrelogram(each), points, order=1, mode="nearest") for each in maps.rates)
+    return np.array([_best_ring(each, rings) for each in samples])
+
+
+def _best_ring(samples: np.ndarray, rings: np.ndarray) -> float:
+    known = np.isfinite(samples).all(axis=0)
+    samples, rings = samples[:, known], rings[known]
+    if not len(rings):
+        return np.nan
+    terms = [np.ones(len(rings)), *samples, *samples**2, *samples[1:] * samples[0]]
+    sums = np.array([np.bincount(rings, term) for term in terms])
+    profile = sums[1] / sums[0].clip(1)
+    inner = np.argmax((profile <= 0) | (np.diff(profile, append=np.inf) > 0))
+    # A ring much thinner than this would miss the six peaks, and could score well by chance.
+    within = sums[:, inner:].cumsum(axis=1)[:, min(2 * inner, len(profile) - inner - 1) :]
+    means, squares, products = np.split(within[1:] / within[0].clip(1), [len(samples), 2 * len(samples)])
+    spreads = np.sqrt((squares - means**2).clip(1e-12))
+    r = (products - means[0] * means[1:]) / (spreads[0] * spreads[1:])
+    return float((r[_TURNS % 60 == 0].min(axis=0) - r[_TURNS % 60 != 0].max(axis=0)).max())

@@ -1,0 +1,112 @@
+"""A world under one condition, as an animal on a given track meets it."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from navsim.numerics.compiler import kernel
+from navsim.numerics.functions import wrap
+from navsim.numerics.streams import branch
+from navsim.sim.geometry import Walls, wall_range
+from navsim.sim.senses import VIEW, Senses
+from navsim.sim.sensing import NOTHING, feel, look
+from navsim.sim.simulation import Simulation
+from navsim.sim.stage import Stage
+from navsim.sim.track import Track, open_floor
+from navsim.world.loading import World
+
+
+def box_side(world: World) -> float:
+    """The side of a square with the arena's diagonal. Defaults measured in a 1 m box are multiples of it."""
+    return world.diagonal / math.sqrt(2)
+
+
+class Scene:
+    def __init__(self, world: World, condition: str | None) -> None:
+        self.world, self.condition, self.layout = world, condition, world.layout(condition)
+        self.floor = open_floor(self.layout)
+
+    @cached_property
+    def simulation(self) -> Simulation:
+        return Simulation(self.world, self.condition, 1)
+
+    @property
+    def walls(self) -> Walls:
+        return self.simulation.changed.walls
+
+    def inward(self, position: np.ndarray) -> np.ndarray:
+        return self.simulation.frame.inward(position)
+
+    def even_places(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """`count` places spread evenly over the floor, in a random order: a golden-ratio lattice cut to fit."""
+        corner, far = np.reshape(self.floor.bounds, (2, 2))
+        size, (along, across) = far - corner, rng.random(2)
+        total = round(count * size.prod() / self.floor.area)
+        while True:
+            index = np.arange(total)
+            shares = np.column_stack([(index + 0.25 + along / 2) / total, (index * (5**0.5 - 1) / 2 + across) % 1])
+            places = corner + size * (shares if size[0] >= size[1] else shares[:, ::-1])
+            places = places[shapely.contains_xy(self.floor, places)]
+            if len(places) >= count:
+                return rng.permutation(places)[:count]
+            total += max(total * (count - len(places)) // (2 * count), 1)
+
+    def senses(self, track: Track, seed: int | None = None) -> Senses:
+        """What an agent would sense along a track. With no seed there is no noise."""
+        stage, columns = self.simulation.changed, self.simulation.columns
+        if seed is None:
+            noises = ("bearing", "range", "size", "compass", "turn", "speed", "miss_rate")
+            stage = stage._replace(acuity=stage.acuity._replace(**dict.fromkeys(noises, 0.0)))  # type: ignore[arg-type]
+        rows = np.zeros((len(track), columns["touch"].stop), np.float32)
+        heading, moments = np.array(track.heading, float), np.array(track.time, float).view(np.uint64)
+        _sense(stage, self.inward(track.position), heading, np.uint64(seed or 0), moments, rows)
+        return Senses({name: rows[:, columns[name]] for name in (*VIEW, "motion", "touch")}, len(track))
+
+    def cued_heading(self, senses: Senses) -> np.ndarray:
+        """The heading by the compass, or else that which best lays the landmarks seen on those remembered.
+
+        It is NaN with no compass and fewer than two landmarks in sight.
+        """
+        if self.simulation.changed.acuity.has_compass:
+            return np.arctan2(senses.compass[:, 1], senses.compass[:, 0], dtype=float)
+        remembered = self.simulation.plain.landmarks[0] + 1j * self.simulation.plain.landmarks[1]
+        seen, count = senses.ranges * np.exp(1j * senses.bearings.astype(float)), senses.visible.sum(axis=1)
+        seen -= senses.visible * (seen.sum(axis=1) / count.clip(1))[:, None]
+        return np.where(count >= 2, np.angle((seen.conj() * remembered).sum(axis=1)), np.nan)
+
+    def felt_heading(self, track: Track) -> np.ndarray:
+        """The true heading, unless there is no compass and landmarks that have moved say otherwise."""
+        if self.condition is None or self.simulation.changed.acuity.has_compass:
+            return track.heading
+        cued = self.cued_heading(self.senses(track))
+        return np.where(np.isnan(cued), track.heading, cued)
+
+    def wall_ranges(self, track: Track, rays: int) -> np.ndarray:
+        """(steps, rays): the distance to a wall, seen or only felt, along rays anticlockwise from the felt east."""
+        walls = self.walls._replace(seen=len(self.walls.pieces), circle_seen=self.walls.circle[2] > 0)
+        angles, ranges = np.arange(rays) * math.tau / rays, np.empty((len(track), rays), np.float32)
+        east = track.heading - self.felt_heading(track)
+        _cast(walls, self.inward(track.position), east, np.cos(angles), np.sin(angles), ranges)
+        ranges *= self.simulation.frame.diagonal
+        return ranges
+
+
+@kernel
+def _sense(stage: Stage, position: Any, heading: Any, seed: Any, moments: Any, rows: Any) -> None:
+    for i in range(len(rows)):
+        x, y, before, key = position[i, 0], position[i, 1], max(i - 1, 0), branch(seed, moments[i])
+        gone = math.hypot(x - position[before, 0], y - position[before, 1])
+        look(stage, x, y, heading[i], NOTHING, key, rows[i])
+        feel(stage, x, y, heading[i], wrap(heading[i] - heading[before]), gone, key, rows[i])
+
+
+@kernel
+def _cast(walls: Walls, position: Any, east: Any, ahead: Any, left: Any, ranges: Any) -> None:
+    for i in range(len(position)):
+        cos, sin = math.cos(east[i]), math.sin(east[i])
+        for ray in range(len(ahead)):
+            dx, dy = cos * ahead[ray] - sin * left[ray], sin * ahead[ray] + cos * left[ray]
+            ranges[i, ray] = wall_range(walls, position[i, 0], position[i, 1], dx, dy)

@@ -1,0 +1,166 @@
+import contextlib
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import navsim
+
+BOX = navsim.load_world({"arena": {"shape": "rectangle", "width": 1, "height": 1}})
+LINE = np.column_stack([0.1 + 0.1 * np.arange(5), np.full(5, 0.25)])
+CLEAN = "time,x,y\n0,0.1,0.25\n0.5,0.2,0.25\n1,0.3,0.25\n1.5,0.4,0.25\n2,0.5,0.25\n"
+
+
+def table(header, row, count=5):
+    return "\n".join([header, *(row(step) for step in range(count))])
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, world=BOX, encoding="utf-8", **options):
+        (tmp_path / "rat.csv").write_bytes(text.encode(encoding))
+        return navsim.load_track(tmp_path / "rat.csv", world, **options)
+
+    return load
+
+
+def assert_is_the_line(track):
+    assert track.position == pytest.approx(LINE)
+    assert track.time - track.time[0] == pytest.approx(np.arange(5) / 2)
+    assert track.speed == pytest.approx(0.2)
+    assert track.heading == pytest.approx(0)
+    assert track.duration == pytest.approx(0.5)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CLEAN, {}),
+        (CLEAN.replace("\n", "\r\n"), {"encoding": "utf-8-sig"}),
+        (CLEAN.replace(",", "\t"), {"encoding": "utf-16"}),
+        (CLEAN.replace(",", " "), {}),
+        ("Séance 3\n\n" + CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\n;;\n"), {"encoding": "cp1252"}),
+        (table("Y (cm),note,Pos_X (cm),Time [ms]", lambda i: f"25,ok,{10 + 10 * i},{500 * i}"), {}),
+        (table("t,x_mm,y_mm", lambda i: f"{1.7e9 + i / 2},{100 + 100 * i},250"), {}),
+        (table("t,x,y", lambda i: f"{500 * i},{10 + 10 * i},25"), {"units": "cm", "time_units": "ms"}),
+        (table("time,x,y", lambda i: f"14:00:{i / 2:04.1f},0.{i + 1},0.25"), {}),
+        (table("timestamp,x,y", lambda i: f"2024-05-31T14:00:{i / 2:04.1f}Z,0.{i + 1},0.25"), {}),
+        (table("t,x,y", lambda i: f"{2 - i / 2},0.{5 - i},0.25"), {}),
+        (table("x,y", lambda i: f"{i / 10 - 0.4},-0.25"), {"fps": 2, "origin": (-0.5, -0.5)}),
+    ],
+)
+def test_five_samples_on_a_line_have_one_velocity_however_they_are_saved(load, text, options):
+    assert_is_the_line(load(text, **options))
+
+
+def test_arrays(tmp_path):
+    np.savez(tmp_path / "rat.npz", t=np.arange(5) / 2, pos=LINE)
+    assert_is_the_line(navsim.load_track(tmp_path / "rat.npz", BOX))
+    for arrays in ({"time": [0, 1]}, {"t": [0, 1], "pos": LINE}, {"t": np.array([None] * 5), "pos": LINE}):
+        np.savez(tmp_path / "rat.npz", **arrays)
+        with pytest.raises(navsim.InputError, match=r"rat\.npz"):
+            navsim.load_track(tmp_path / "rat.npz", BOX)
+
+
+@pytest.mark.parametrize("individuals", ["", "individuals" + ",rat" * 6 + "\n"])
+def test_deeplabcut(load, individuals):
+    header = f"scorer{',DLC' * 6}\n{individuals}bodyparts{',nose' * 3}{',tail' * 3}\ncoords{',x,y,likelihood' * 2}"
+    text = table(header, lambda i: f"{i},{'3,3,0.01' if i == 2 else f'{60 + 40 * i},350,0.99'},1,1,1")
+    camera = {"fps": 2, "units": 400, "origin": (20, 450)}
+    with pytest.warns(UserWarning, match="interpolated: 1"):
+        assert_is_the_line(load(text, bodypart="nose", **camera))
+    for options, cause in [(camera, "nose"), ({"bodypart": "nose"}, "fps"), ({"bodypart": "nose", "fps": 2}, "pixels")]:
+        with pytest.raises(navsim.InputError, match=cause):
+            load(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "repair"),
+    [
+        (CLEAN.replace("0.3", "NaN"), "missing_positions"),
+        (CLEAN.replace("0.3,0.25", ","), "interpolated"),
+        (CLEAN.replace("0.3", "30"), "far_outside"),
+        (CLEAN.replace("1.5,", "1,0.9,0.9\n1.5,"), "repeated_times"),
+        (CLEAN + ",0.9,0.9", "missing_times"),
+        (CLEAN.replace("1,0.3,0.25\n", "") + "1,0.3,0.25", "out_of_order"),
+    ],
+)
+def test_a_fault_is_mended_and_counted(load, text, repair):
+    with pytest.warns(UserWarning, match=repair.replace("_", " ") + ": 1"):
+        track = load(text)
+    assert_is_the_line(track)
+    assert track.repairs[repair] == 1
+
+
+def test_a_long_gap_counts_for_neither_time_nor_speed(load):
+    with pytest.warns(UserWarning, match="gaps: 1"):
+        track = load(CLEAN + "".join(f"{t},NA,NA\n" for t in (2.5, 3, 3.5, 4)) + "60,0.9,0.8\n60.5,0.9,0.9")
+    assert track.duration == pytest.approx([0.5] * 7)
+    assert track.speed == pytest.approx(0.2)
+    assert track.heading[-2:] == pytest.approx(np.pi / 2)
+
+
+def test_a_point_just_over_a_wall_is_moved_inside(load):
+    with pytest.warns(UserWarning, match="moved inside: 1"):
+        track = load(CLEAN.replace("0,0.1,", "0,-0.02,"))
+    assert 0 < track.position[0, 0] < 0.001
+
+
+def test_headings_are_in_degrees_and_outlast_a_standstill(load):
+    assert load("t,x,y,HD\n0,.5,.5,90\n1,.5,.5,\n2,.5,.5,350").heading == pytest.approx(np.radians([90, 90, -10]))
+    assert load("t,x,y,hd (rad)\n0,.5,.5,1\n1,.5,.5,2").heading == pytest.approx([1, 2])
+    assert load("t,x,y\n0,.5,.5\n1,.5,.6\n2,.5,.6\n3,.5,.6").heading == pytest.approx(np.pi / 2)
+
+
+def test_fit_stretches_a_track_to_the_arena(load):
+    track = load("t,x (px),y (px)\n0,100,50\n1,300,150\n2,500,250", units="fit", y_down=True)
+    assert track.position == pytest.approx(np.array([[0, 1], [0.5, 0.5], [1, 0]]), abs=1e-3)
+
+
+def test_latitude_and_longitude_are_projected_as_the_landmarks_are(load):
+    places = [{"name": "a", "lat": 51.05, "lon": -114.08}, {"name": "b", "lat": 53.55, "lon": -113.47}]
+    world = navsim.load_world({"landmarks": places})
+    track = load("t,Latitude,lng\n0,51.05 N,114.08 W\n3600,53.55,-113.47", world)
+    assert track.position == pytest.approx(world.layout().landmarks)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (table("t,x,y", lambda i: f"{i},{25 * i},{25 * i}"), "times the arena's size"),
+        (table("t,x,y", lambda i: f"{i},-0.{i},-0.{i}"), "origin"),
+        (table("t,x,y", lambda i: f"{20 * i},0.5,0.5"), "time_units"),
+        (table("t,x,y,heading", lambda i: f"{i},0.5,0.5,{i}"), "radians"),
+        (table("t,x,y", lambda i: f"{i % 20},0.5,0.5", 40), "several sessions"),
+        (CLEAN.replace("0.3", "abc"), "line 4: x: 'abc'"),
+        (CLEAN.replace("x,y", "x (ft),y (ft)"), "'ft' is not known"),
+        ("t,lat,lon\n0,1,1\n1,1,1", "landmarks are not"),
+        ("t,x,y\n0,0.5,0.5", "fewer than two"),
+        ("0,0.5,0.5", "no header"),
+    ],
+)
+def test_what_is_ambiguous_gets_its_cause(load, text, cause):
+    with pytest.raises(navsim.InputError, match=cause):
+        load(text)
+
+
+CELLS = st.sampled_from(["", "0", "0.5", "1", "2", "-1", "1e308", "1e-320", "nan", "inf", "1,5", "x", '"', "1:2:3"])
+
+
+@settings(max_examples=200)
+@given(
+    header=st.sampled_from(["t,x,y", "t,x,y,hd", "frame,x,y", "scorer,a,a\nbodyparts,n,n\ncoords,x,y", "scorer,a,a"]),
+    rows=st.lists(st.lists(CELLS | st.floats(0, 1).map(str), min_size=3, max_size=3).map(",".join), max_size=6),
+    options=st.sampled_from([{}, {"units": "fit"}, {"fps": 30, "units": 1}]),
+)
+def test_any_file_gives_a_sound_track_or_a_clear_error(tmp_path_factory, header, rows, options):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text("\n".join([header, *rows]))
+    with contextlib.suppress(navsim.InputError), warnings.catch_warnings(action="ignore", category=UserWarning):
+        track = navsim.load_track(path, BOX, **options)
+        assert np.isfinite([track.heading, track.speed, track.duration]).all()
+        assert (np.diff(track.time) > 0).all()
+        assert (abs(track.position - 0.5) < 0.5).all()
