@@ -1,9 +1,13 @@
 """A ring attractor of head-direction cells."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+
+from navsim.numerics.compiler import kernel
 
 _EXCITABILITY = 6.0  # above 2 a bump sustains itself; at 6 it is 58° wide at half height
 _BUMP = 0.9  # the length of a settled bump's population vector
@@ -38,11 +42,38 @@ class Ring:
         alive: np.ndarray | float = 1.0,
     ) -> np.ndarray:
         """The next rates. A share `pull` of each cell's input comes from a cue that says the heading is `anchor`."""
-        drive = (1 - pull) * self.vector(rates) * np.exp(1j * turn) + pull * _BUMP * np.exp(1j * anchor)
-        excitation = np.column_stack([drive.real, drive.imag]) @ (_EXCITABILITY * self.axes.T)
-        rates = np.exp(excitation, out=excitation) * alive
-        return rates / np.maximum(rates.sum(axis=1, keepdims=True), 1e-300)
+        after = np.empty(rates.shape)
+        self._advance(np.ascontiguousarray(rates, float), turn, anchor, pull, alive, after)
+        return after
+
+    def run(self, rates: np.ndarray, turn: np.ndarray, anchor: np.ndarray, pull: np.ndarray) -> np.ndarray:
+        """(steps, cells): one ring's rates after each step of a sequence, starting from `rates`."""
+        history = np.empty((len(turn) + 1, self.size))
+        history[0] = rates
+        self._advance(history[:-1], turn, anchor, pull, 1.0, history[1:])  # each row is written before it is read
+        return history[1:]
+
+    def _advance(self, before: np.ndarray, turn: Any, anchor: Any, pull: Any, alive: Any, after: np.ndarray) -> None:
+        inputs = np.empty((3, len(after)))
+        inputs[0], inputs[1], inputs[2] = turn, anchor, pull
+        _advance(np.ascontiguousarray(self.axes.T), before, inputs, np.ones(self.size) * alive, after)
 
     def vector(self, rates: np.ndarray) -> np.ndarray:
         """The population vector, as a complex number whose angle is the heading."""
         return (rates @ self.axes).view(complex)[:, 0]
+
+
+@kernel
+def _advance(axes: Any, before: Any, inputs: Any, alive: Any, after: Any) -> None:
+    for i in range(len(after)):
+        turn, anchor, pull = inputs[0, i], inputs[1, i], inputs[2, i]
+        x = y = total = 0.0
+        for j in range(len(alive)):
+            x, y = x + before[i, j] * axes[0, j], y + before[i, j] * axes[1, j]
+        held = (1 - pull) * complex(x, y) * complex(math.cos(turn), math.sin(turn))
+        drive = _EXCITABILITY * (held + pull * _BUMP * complex(math.cos(anchor), math.sin(anchor)))
+        for j in range(len(alive)):
+            after[i, j] = math.exp(drive.real * axes[0, j] + drive.imag * axes[1, j]) * alive[j]
+            total += after[i, j]
+        for j in range(len(alive)):
+            after[i, j] /= max(total, 1e-300)

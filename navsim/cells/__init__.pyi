@@ -1,0 +1,12 @@
+from .agent_units import AgentUnits as AgentUnits
+from .boundary import BoundaryPlaceCells as BoundaryPlaceCells
+from .boundary import BoundaryVectorCells as BoundaryVectorCells
+from .boundary import WallPlaceCells as WallPlaceCells
+from .landmark import LandmarkPlaceCells as LandmarkPlaceCells
+from .landmark import LandmarkVectorCells as LandmarkVectorCells
+from .movement import HeadDirectionCells as HeadDirectionCells
+from .movement import RingCells as RingCells
+from .movement import SpeedCells as SpeedCells
+from .population import Population as Population
+from .position import GridCells as GridCells
+from .position import PlaceCells as PlaceCells

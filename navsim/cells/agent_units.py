@@ -1,0 +1,61 @@
+"""A trained agent's units, recorded as if they were cells."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navsim.cells.population import Population
+from navsim.errors import InputError
+from navsim.sim.scene import Scene
+from navsim.sim.senses import Senses
+from navsim.sim.track import Track
+from navsim.world.loading import WorldLike
+
+
+class AgentUnits(Population):
+    """The activity of `agent`, which is a policy or a trained code, times `peak`.
+
+    The agent remembers the view of `goal` in the plain world: the middle of the floor by default. Its senses are
+    exact unless `noisy`. An agent that integrates its motion is led along the track a step at a time.
+    """
+
+    def __init__(
+        self,
+        world: WorldLike,
+        agent: Any,
+        seed: int = 0,
+        *,
+        goal: ArrayLike | None = None,
+        noisy: bool = False,
+        peak: float = 1.0,
+    ) -> None:
+        super().__init__(world, 1, seed)
+        self.code, self.noisy = getattr(agent, "code", agent), noisy
+        if not hasattr(self.code, "estimate"):
+            raise InputError(f"{agent!r} is not a trained agent. Give one from navsim.policy(name, world).")
+        middle = self.scene().floor.point_on_surface().coords[0]
+        view = self.scene().senses(Track.standing(self.world, None, middle if goal is None else goal)[:1])
+        self._memory = np.asarray(self.code.remember(view.only(self.code.senses)))
+        activity = self.code.estimate(view.only(self.code.senses), self._memory.copy()).activity
+        if activity is None:
+            raise InputError(f"{self.code.name} shows no activity. Choose an agent whose Estimate includes it.")
+        self.n = activity.shape[1]
+        self.peak = self.per_cell("peak", peak)
+
+    def respond(self, senses: Senses, memory: np.ndarray | None = None) -> np.ndarray:
+        """The rates for each row of `senses`. A `memory` that is given is updated in place."""
+        memory = self._memory.repeat(senses.count, axis=0) if memory is None else memory
+        return self.code.estimate(senses.only(self.code.senses), memory).activity * self.peak
+
+    def features(self, scene: Scene, track: Track) -> tuple[Senses]:
+        return (scene.senses(track, self.seed if self.noisy else None),)
+
+    def _responses(self, scene: Scene, track: Track) -> Iterator[tuple[slice, np.ndarray]]:
+        if "motion" not in self.code.senses:
+            yield from super()._responses(scene, track)
+            return
+        (senses,), memory = self.features(scene, track), self._memory.copy()
+        for step in map(slice, range(len(track)), range(1, len(track) + 1)):
+            yield step, self.respond(senses.rows(step), memory)

@@ -1,0 +1,86 @@
+"""Cells driven by the vectors to landmarks."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navsim.cells.gaussians import match_vectors, sharpness
+from navsim.cells.population import Population
+from navsim.errors import InputError, whole_number
+from navsim.sim.scene import Scene
+from navsim.sim.track import Track
+from navsim.world import limits
+from navsim.world.loading import WorldLike
+
+
+class LandmarkPlaceCells(Population):
+    """Place fields built from vectors to landmarks, as Dawson, Boechler & Orsten (2005) propose.
+
+    A cell keeps the vectors from its centre to the nearest `inputs` landmarks in sight. Its rate is the geometric
+    mean of a Gaussian of each that it still sees, with a width of `width` × (1 + distance / `doubling`).
+    """
+
+    def __init__(
+        self,
+        world: WorldLike,
+        n: int = 100,
+        seed: int = 0,
+        *,
+        inputs: int = 4,
+        width: ArrayLike | None = None,
+        doubling: ArrayLike | None = None,
+        centres: ArrayLike | None = None,
+        peak: ArrayLike = 15.0,
+    ) -> None:
+        super().__init__(world, n, seed)
+        if not self.scene().layout.names:
+            raise InputError(f"{type(self).__name__} needs landmarks or cards, and the world has none. Add some.")
+        self.centres, self.peak = self.place(centres), self.per_cell("peak", peak).astype(np.float32)
+        ranges, _, visible, _ = self.features(self.scene(), Track.standing(self.world, None, self.centres))
+        order = np.argsort(np.where(visible, self._remoteness(ranges), np.inf), axis=1, kind="stable")
+        self.landmarks = np.ascontiguousarray(order[:, : whole_number("inputs", inputs, 1, limits.LANDMARKS)])
+        places = self.scene().layout.landmarks.astype(float).view(complex)[:, 0]
+        self.vectors = places[self.landmarks] - self.centres.view(complex)
+        narrowest = self.per_cell("width", 0.06 * self.side if width is None else width)[:, None]
+        reach = self.per_cell("doubling", 0.5 * self.side if doubling is None else doubling)[:, None]
+        self.widths = narrowest * (1 + abs(self.vectors) / reach)
+
+    def respond(self, ranges: np.ndarray, bearings: np.ndarray, visible: np.ndarray, heading: np.ndarray) -> np.ndarray:
+        """The first three are (rows, landmarks), with bearings from straight ahead."""
+        angles, lengths = (bearings + heading[:, None]).astype(np.float32), ranges / self.side
+        x, y, seen = (
+            np.ascontiguousarray(each.T, np.float32)
+            for each in (lengths * np.cos(angles), lengths * np.sin(angles), visible)
+        )
+        preferred, sharp = (self.vectors / self.side).astype(np.complex64), sharpness(self.widths / self.side)
+        rates = np.empty((self.n, len(ranges)), np.float32)
+        match_vectors(x, y, seen, self.landmarks, preferred, sharp.astype(np.float32), rates)
+        return rates.T * self.peak
+
+    def features(self, scene: Scene, track: Track) -> tuple[np.ndarray, ...]:
+        senses = scene.senses(track)
+        return senses.ranges * self.world.diagonal, senses.bearings, senses.visible, scene.felt_heading(track)
+
+    def _remoteness(self, ranges: np.ndarray) -> np.ndarray:
+        """A cell takes the landmarks for which this is least."""
+        return ranges
+
+
+class LandmarkVectorCells(LandmarkPlaceCells):
+    """Each fires at one distance and direction from one landmark, and follows it when it moves."""
+
+    def __init__(
+        self,
+        world: WorldLike,
+        n: int = 100,
+        seed: int = 0,
+        *,
+        width: ArrayLike | None = None,
+        doubling: ArrayLike | None = None,
+        centres: ArrayLike | None = None,
+        peak: ArrayLike = 15.0,
+    ) -> None:
+        super().__init__(world, n, seed, inputs=1, width=width, doubling=doubling, centres=centres, peak=peak)
+
+    def _remoteness(self, ranges: np.ndarray) -> np.ndarray:
+        """Each landmark is chosen with a chance that falls as the square of its distance."""
+        return ranges**2 * self.rng.exponential(size=ranges.shape)

@@ -1,0 +1,112 @@
+"""Cells for heading and for speed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navsim.cells.gaussians import bumps
+from navsim.cells.population import MOST_CELLS, Population
+from navsim.cells.ring import Ring
+from navsim.errors import whole_number
+from navsim.sim.scene import Scene
+from navsim.sim.track import Track
+from navsim.world.arguments import number
+from navsim.world.loading import WorldLike
+
+_SETTLING_STEPS = 20
+
+
+class HeadDirectionCells(Population):
+    """Von Mises tuning curves. `width` is 1/√κ, which is the standard deviation when it is small."""
+
+    def __init__(
+        self,
+        world: WorldLike,
+        n: int = 100,
+        seed: int = 0,
+        *,
+        direction: ArrayLike | None = None,
+        width: ArrayLike = 0.5,
+        peak: ArrayLike = 40.0,
+    ) -> None:
+        super().__init__(world, n, seed)
+        even = (np.arange(self.n) + self.rng.random()) * 2 * np.pi / self.n
+        self.direction = self.per_cell("direction", even if direction is None else direction, positive=False)
+        self.width, self.peak = self.per_cell("width", width), self.per_cell("peak", peak)
+
+    def respond(self, heading: np.ndarray) -> np.ndarray:
+        # A Gaussian of the chord between two unit vectors is exp(κ (cos − 1)), which cannot overflow.
+        return bumps(_unit_vectors(heading), _unit_vectors(self.direction), self.width, self.peak)
+
+    def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
+        return (scene.felt_heading(track),)
+
+
+class RingCells(Population):
+    """The `head_direction` agent's ring attractor, driven by the world's noisy senses (after Zhang 1996).
+
+    Sensed turns move the bump. On each step the compass, or else the landmarks, give a share `pull` of its input.
+    With neither it drifts. It starts on the heading of the track's first step.
+    """
+
+    def __init__(
+        self, world: WorldLike, n: int = 100, seed: int = 0, *, pull: float = 0.05, peak: ArrayLike = 40.0
+    ) -> None:
+        super().__init__(world, whole_number("n", n, 3, MOST_CELLS), seed)
+        self.ring, self.pull, self.peak = Ring(self.n), number("pull", pull, 0, 1), self.per_cell("peak", peak)
+        self.direction = np.arctan2(self.ring.axes[:, 1], self.ring.axes[:, 0])
+        self._gain = self.peak / self._settled(0.0).max()
+
+    def respond(self, turn: np.ndarray, anchor: np.ndarray, state: np.ndarray) -> np.ndarray:
+        """Rates through a sequence of steps. `anchor` is NaN where there is no cue; `state` is updated in place."""
+        shares = self.ring.run(state, turn, np.nan_to_num(anchor), self.pull * np.isfinite(anchor))
+        state[:] = shares[-1]
+        return np.minimum(shares * self._gain, self.peak)
+
+    def features(self, scene: Scene, track: Track) -> tuple[np.ndarray, np.ndarray]:
+        senses = scene.senses(track, self.seed)
+        return senses.motion[:, 0], scene.cued_heading(senses)
+
+    def _responses(self, scene: Scene, track: Track) -> Iterator[tuple[slice, np.ndarray]]:
+        state = self._settled(track.heading[0] if len(track) else 0.0)
+        for steps in self._blocks(track):
+            before = min(steps.start, 1)  # a block's first turn is from the step before it
+            turn, anchor = self.features(scene, track[steps.start - before : steps.stop])
+            yield steps, self.respond(turn[before:], anchor[before:], state)
+
+    def _settled(self, heading: float) -> np.ndarray:
+        still, first = np.zeros(_SETTLING_STEPS), np.arange(_SETTLING_STEPS) == 0
+        return self.ring.run(self.ring.resting(1)[0], still, still + heading, first)[-1]
+
+
+class SpeedCells(Population):
+    """Speed, or "displace", cells. The rate climbs in a line from `base` at rest to `peak` at `top_speed`."""
+
+    def __init__(
+        self,
+        world: WorldLike,
+        n: int = 100,
+        seed: int = 0,
+        *,
+        top_speed: ArrayLike | None = None,
+        base: ArrayLike | None = None,
+        peak: ArrayLike = 30.0,
+    ) -> None:
+        super().__init__(world, n, seed)
+        self.peak = self.per_cell("peak", peak)
+        tops, bases = self.side * self.rng.uniform(0.4, 0.8, self.n), self.peak * self.rng.uniform(0, 0.2, self.n)
+        self.top_speed = self.per_cell("top_speed", tops if top_speed is None else top_speed)
+        self.base = self.per_cell("base", bases if base is None else base, positive=False)
+
+    def respond(self, speed: np.ndarray) -> np.ndarray:
+        share = np.minimum(np.divide(speed[:, None], self.top_speed, dtype=np.float32), 1)
+        return (share * (self.peak - self.base).astype(np.float32) + self.base.astype(np.float32)).clip(0)
+
+    def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
+        return (track.speed,)
+
+
+def _unit_vectors(angles: np.ndarray) -> np.ndarray:
+    single = np.asarray(angles, np.float32)
+    return np.column_stack([np.cos(single), np.sin(single)])

@@ -1,0 +1,121 @@
+"""What every population of cells can do."""
+
+import zlib
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navsim.analysis.firing import Bins, RateMaps
+from navsim.errors import InputError, whole_number
+from navsim.sim.scene import Scene, box_side
+from navsim.sim.track import Track
+from navsim.world import limits
+from navsim.world.arguments import number
+from navsim.world.loading import WorldLike, load_world
+
+MOST_CELLS = 100_000
+MOST_RATES = 2_000_000_000  # steps × cells in one call: 8 GB
+_BLOCK_RATES, _BLOCK_STEPS = 250_000, 4_096  # a block's rates and features stay in the processor's cache
+
+Where: TypeAlias = Track | ArrayLike
+
+
+class Population:
+    """Cells laid out in the plain world.
+
+    A subclass writes two methods: `respond` maps features to rates, and is all that an agent may call;
+    `features` takes the true features from a track. Lengths are in the world's units, angles in radians and
+    rates in Hz. A tuning parameter is one value for all cells or a value for each.
+    """
+
+    def __init__(self, world: WorldLike, n: int = 100, seed: int = 0) -> None:
+        self.world = load_world(world)
+        self.n, self.seed = whole_number("n", n, 1, MOST_CELLS), whole_number("seed", seed, 0, limits.SEED)
+        self.side = box_side(self.world)
+        self.rng = self._generator("tuning", 0)
+        self._scenes: dict[str | None, Scene] = {}
+
+    def respond(self, *features: Any, **options: Any) -> np.ndarray:
+        """(rows, n) rates, from features with a row for each moment."""
+        raise NotImplementedError(f"{type(self).__name__} needs a respond method.")
+
+    def features(self, scene: Scene, track: Track) -> tuple[Any, ...]:
+        """The arguments of `respond` along a track."""
+        raise NotImplementedError(f"{type(self).__name__} needs a features method.")
+
+    def rates(self, track: Where, condition: str | None = None, *, noise: float = 0.0, seed: int = 0) -> np.ndarray:
+        """(steps, n) rates along a track, under its own condition unless another is named; or at some positions.
+
+        `noise` is the standard deviation, in Hz, of Gaussian noise drawn for each step. It leaves no rate below 0.
+        """
+        track, noise = self._as_track(track, condition), number("noise", noise, 0, 1e6)
+        rates, rng = np.empty((len(track), self.n), np.float32), self._generator("noise", seed)
+        for steps, block in self._responses(self.scene(condition or track.condition), track):
+            rates[steps] = (block + noise * rng.standard_normal(block.shape, np.float32)).clip(0) if noise else block
+        return rates
+
+    def spikes(self, track: Where, condition: str | None = None, *, seed: int = 0) -> np.ndarray:
+        """(steps, n) Poisson counts. A step can hold several spikes, so no rate is too high for the sampling."""
+        track = self._as_track(track, condition)
+        counts, rng = np.empty((len(track), self.n), np.int32), self._generator("spikes", seed)
+        for steps, block in self._responses(self.scene(condition or track.condition), track):
+            counts[steps] = rng.poisson(block.clip(0) * track.duration[steps, None])
+        return counts
+
+    def maps(self, condition: str | None = None, bins: int = 50, *, heading: float = 0.0) -> RateMaps:
+        """The exact rates in the middle of each bin of the floor, with `bins` along its longer side."""
+        grid = Bins.over(self.scene(condition).floor, bins)
+        rates = np.full((self.n, *grid.inside.shape), np.nan, np.float32)
+        rates[:, grid.inside] = self.rates(Track.standing(self.world, condition, grid.centres[grid.inside], heading)).T
+        return RateMaps(rates, grid.inside.astype(float), grid)
+
+    def scene(self, condition: str | None = None) -> Scene:
+        if condition not in self._scenes:
+            self._scenes[condition] = Scene(self.world, condition)
+        return self._scenes[condition]
+
+    def per_cell(self, name: str, values: ArrayLike, *, positive: bool = True) -> np.ndarray:
+        """A checked tuning parameter."""
+        try:
+            array = np.broadcast_to(np.asarray(values, float), self.n).copy()
+        except (TypeError, ValueError):
+            raise InputError(f"{name} must be one number, or one for each of the n={self.n} cells.") from None
+        if not np.isfinite(array).all() or (positive and array.min() <= 0):
+            raise InputError(f"{name} must be finite{' and above 0' * positive}. It includes {array.min():g}.")
+        return array
+
+    def place(self, centres: ArrayLike | None) -> np.ndarray:
+        """Field centres: spread evenly over the floor, or else those given, whose number then replaces `n`."""
+        if centres is None:
+            return self.scene().even_places(self.n, self.rng)
+        places = Track.standing(self.world, None, centres).position
+        self.n = whole_number("The number of centres", len(places), 1, MOST_CELLS)
+        return places
+
+    def _responses(self, scene: Scene, track: Track) -> Iterator[tuple[slice, np.ndarray]]:
+        for steps in self._blocks(track):
+            yield steps, self.respond(*self.features(scene, track[steps]))
+
+    def _blocks(self, track: Track) -> Iterator[slice]:
+        size = min(max(_BLOCK_RATES // self.n, 64), _BLOCK_STEPS)
+        return (slice(start, start + size) for start in range(0, len(track), size))
+
+    def _as_track(self, where: Where, condition: str | None) -> Track:
+        track = where if isinstance(where, Track) else Track.standing(self.world, condition, where)
+        if track.world.units != self.world.units:
+            raise InputError(
+                f"The track is in {track.world.units} and the cells are in {self.world.units}. Use one world for both."
+            )
+        if len(track) * self.n > MOST_RATES:
+            raise InputError(f"Steps × cells is over the limit of {MOST_RATES:,}. Take a slice of the track at a time.")
+        return track
+
+    def _generator(self, purpose: str, seed: int) -> np.random.Generator:
+        """Populations of different kinds are independent even if their seeds are equal."""
+        kind = zlib.crc32(f"{type(self).__name__} {purpose}".encode())
+        return np.random.default_rng([self.seed, whole_number("seed", seed, 0, limits.SEED), kind])
+
+    def __repr__(self) -> str:
+        return f"<{self.n:,} {type(self).__name__} in {self.world.name}>"

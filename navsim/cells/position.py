@@ -1,0 +1,72 @@
+"""Cells that are functions of position itself, in the room's frame. No condition moves their fields."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navsim.cells.gaussians import bumps
+from navsim.cells.grid_modules import SCALE_RATIO, GridModules
+from navsim.cells.population import Population
+from navsim.errors import InputError
+from navsim.sim.scene import Scene
+from navsim.sim.track import Track
+from navsim.world.loading import WorldLike
+
+
+class PlaceCells(Population):
+    """Plain Gaussian fields. `width` is the standard deviation: 0.1 m in a 1 m box by default."""
+
+    def __init__(
+        self,
+        world: WorldLike,
+        n: int = 100,
+        seed: int = 0,
+        *,
+        width: ArrayLike | None = None,
+        centres: ArrayLike | None = None,
+        peak: ArrayLike = 15.0,
+    ) -> None:
+        super().__init__(world, n, seed)
+        self.centres = self.place(centres)
+        self.width = self.per_cell("width", 0.1 * self.side if width is None else width)
+        self.peak = self.per_cell("peak", peak)
+
+    def respond(self, position: np.ndarray) -> np.ndarray:
+        return bumps(position, self.centres, self.width, self.peak)
+
+    def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
+        return (track.position,)
+
+
+class GridCells(Population):
+    """Hexagonal grids in modules. `scales` has each one's distance between fields, and `orientations` its axis."""
+
+    def __init__(
+        self,
+        world: WorldLike,
+        n: int = 100,
+        seed: int = 0,
+        *,
+        scales: ArrayLike | None = None,
+        orientations: ArrayLike | None = None,
+        peak: ArrayLike = 30.0,
+    ) -> None:
+        super().__init__(world, n, seed)
+        usual = 0.25 * self.side * SCALE_RATIO ** np.arange(min(self.n, 4))
+        spacing = np.array(usual if scales is None else scales, float, ndmin=1)
+        if spacing.ndim > 1 or not 0 < len(spacing) <= self.n or not (np.isfinite(spacing) & (spacing > 0)).all():
+            raise InputError("scales must be a length above 0 for each module, with no more modules than cells.")
+        axes = self.rng.uniform(0, np.pi / 3, len(spacing)) if orientations is None else np.asarray(orientations, float)
+        if axes.shape not in ((), spacing.shape) or not np.isfinite(axes).all():
+            raise InputError(f"orientations must be one angle, or one for each of the {len(spacing)} modules.")
+        order = np.argsort(spacing)
+        self.modules = GridModules.spread(self.n, spacing[order], np.broadcast_to(axes, spacing.shape)[order])
+        self.scale = spacing[order][self.modules.module]
+        self.origin = self.scene().even_places(100, self.rng)[0]
+        self.peak = self.per_cell("peak", peak).astype(np.float32)
+
+    def respond(self, position: np.ndarray) -> np.ndarray:
+        """`position` may be integrated from any starting point, which shifts every grid alike."""
+        return self.modules.rates(position - self.origin) * self.peak
+
+    def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
+        return (track.position,)
