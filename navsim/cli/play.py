@@ -1,14 +1,102 @@
 """`navsim play`."""
 
+import re
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from navsim.cli.options import Jobs, Settings, names_from, world_from
+from navsim.cli.terminal import progress, say
+from navsim.errors import InputError, suggest, whole_number
+from navsim.world.bundled import bundled_worlds
 
-def play(folder: Annotated[Path, typer.Argument(help="A folder that 'navsim run' made.")]) -> None:
-    """Replay a run's trips in a window."""
+if TYPE_CHECKING:
+    from navsim.view.player import Player
+
+_LARGEST = 4096  # pixels along a side
+
+
+def play(
+    source: Annotated[
+        str, typer.Argument(metavar="DIR|WORLD", help="A folder that 'navsim run' made, or a world for the sandbox.")
+    ],
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a .gif or .mp4, with no window.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --save replace a file.")] = False,
+    condition: Annotated[str | None, typer.Option(help="The condition to start in.")] = None,
+    watch: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The agent to select. A movie has a trip for each one named.")
+    ] = None,
+    trip: Annotated[int | None, typer.Option(help="The recorded trip to start at.", show_default="1")] = None,
+    speed: Annotated[float, typer.Option(min=1 / 16, max=16, help="1 is twenty steps a second.")] = 1.0,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Pixels.", show_default="1280x720; 960x540 for a GIF")
+    ] = None,
+    agents: Annotated[str | None, typer.Option(metavar="A,B", help="The sandbox's agents.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The sandbox's training seed.", show_default="0")] = None,
+    settings: Settings = None,
+    jobs: Jobs = None,
+) -> None:
+    """Replay a run's trips, or play with trained agents in a world."""
+    from navsim.view.window import need_display
+
+    pixels = _size(size or ("960x540" if save and save.suffix.lower() == ".gif" else "1280x720"))
+    if save:
+        from navsim.view.movie import check_movie, save_movie
+
+        check_movie(save, overwrite)
+    if Path(source).is_dir():
+        if agents or settings or seed is not None:
+            raise InputError("--agents, --seed and --set are for a world's sandbox. To select an agent, use --watch.")
+        player, rivals = _playback(source, condition, 1 if trip is None else trip)
+    else:
+        if not (Path(source).exists() or Path(source).suffix or source in bundled_worlds()):
+            raise InputError(f"{source}: is neither a run's folder nor a world. {suggest(source, bundled_worlds())}")
+        if trip is not None:
+            raise InputError("--trip is for a run's folder. In the sandbox, T starts a new trip.")
+        world = world_from(source, settings)
+        world.condition(condition)
+        if not save:
+            need_display(no_display_remedy(source))
+        from navsim.study.sandbox import Sandbox, train_all
+
+        codes = train_all(world, names_from(agents), seed or 0, jobs, progress)
+        player, rivals = (
+            Sandbox(world, codes, seed or 0, condition),
+            [code.name for code in codes if not code.reference],
+        )
+
+    watched = names_from(watch) or rivals or player.agents[:1]
+    for name in watched:
+        if name not in player.agents:
+            raise InputError(f"--watch: there is no agent '{name}'. {suggest(name, player.agents)}")
+    player.selected, player.speed = watched[0], speed
+    if save:
+        save_movie(player, save, pixels, watched)
+        say(f"Saved {save} ({save.stat().st_size / 1e6:.1f} MB)")
+    else:
+        player.run(pixels, no_display_remedy(source))
+
+
+def no_display_remedy(source: object) -> str:
+    return f"Save a movie instead: navsim play {shlex.quote(str(source))} --save trips.gif"
+
+
+def _playback(folder: str, condition: str | None, trip: int) -> tuple["Player", list[str]]:
     from navsim.study.run_folder import load_run
-    from navsim.view.playback import play_run
+    from navsim.view.playback import Playback
 
-    play_run(load_run(folder))
+    run = load_run(folder)
+    return Playback(run, condition, trip), run.rivals
+
+
+def _size(text: str) -> tuple[int, int]:
+    from navsim.view.window import SMALLEST
+
+    if not (sides := re.fullmatch(r"(\d{1,9})[x×](\d{1,9})", text.strip().lower())):
+        raise InputError(f"--size {text}: write the width and height in pixels, as in 1280x720.")
+    return (
+        whole_number("The width", int(sides[1]), SMALLEST[0], _LARGEST),
+        whole_number("The height", int(sides[2]), SMALLEST[1], _LARGEST),
+    )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from navsim.cli.options import Jobs, Out, Seed, Settings, WorldArgument, names_from, world_from
+from navsim.cli.play import no_display_remedy
 from navsim.cli.terminal import console, print_table, progress, say
 
 if TYPE_CHECKING:
@@ -50,9 +51,9 @@ def run(
     folder = save_run(result, folder)
     say(f"\nReport: {folder / 'report.html'}\nReplay: navsim play {folder}")
     if play:
-        from navsim.view.playback import play_run
+        from navsim.view.playback import Playback
 
-        play_run(result)
+        Playback(result).run(remedy=no_display_remedy(folder))
 
 
 def print_run(result: "Run") -> None:

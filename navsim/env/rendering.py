@@ -6,7 +6,7 @@ import numpy as np
 
 from navsim.errors import InputError, suggest
 from navsim.sim.simulation import Simulation
-from navsim.view.records import Trip
+from navsim.view.records import Trip, TripLog, kept
 
 if TYPE_CHECKING:
     from navsim.view.live import LiveView
@@ -21,25 +21,32 @@ class Renderer:
         if mode not in (None, *RENDER_METADATA["render_modes"]):
             raise InputError(f"There is no render mode '{mode}'. {suggest(mode, RENDER_METADATA['render_modes'])}")
         self._simulation, self._mode = simulation, mode
-        self._trails: list[list[tuple[float, ...]]] = [[] for _ in simulation.episodes] if mode else []
+        self._logs = [TripLog() for _ in simulation.episodes] if mode else []
         self._view: LiveView | None = None
 
     def follow(self) -> None:
         """Note where each episode is now, and in `human` mode show the first."""
         if self._mode is None:
             return
-        truth, steps = self._simulation.truth(), self._simulation.episodes["total_steps"]
-        for trail, step, position, heading in zip(
-            self._trails, steps, truth["position"], truth["heading"], strict=True
-        ):
-            trail[step:] = [(*position, heading)]
+        simulation = self._simulation
+        truth, columns = simulation.truth(), simulation.columns
+        rows = simulation.advance(np.zeros(len(self._logs), bool))  # with no restart and no action, it only reads
+        bearings = np.where(rows[:, columns["visible"]], rows[:, columns["bearings"]], np.nan)
+        for row, log in enumerate(self._logs):
+            log.rows = int(simulation.episodes["total_steps"][row])  # 0 after a reset
+            log.add(
+                position=truth["position"][row],
+                heading=truth["heading"][row],
+                believed_goal=np.full(2, np.nan),
+                bearings=bearings[row, kept(bearings.shape[1])],
+            )
         if self._mode == "human":
             self._live().show(self._trip(0), RENDER_METADATA["render_fps"])
 
     def frames(self) -> list[np.ndarray] | None:
-        if self._mode != "rgb_array" or not self._trails[0]:
+        if self._mode != "rgb_array" or not self._logs[0].rows:
             return None
-        return [self._live().frame(self._trip(row)) for row in range(len(self._trails))]
+        return [self._live().frame(self._trip(row)) for row in range(len(self._logs))]
 
     def close(self) -> None:
         if self._view:
@@ -53,16 +60,11 @@ class Renderer:
         return self._view
 
     def _trip(self, row: int) -> Trip:
-        episode, poses = self._simulation.episodes[row], np.array(self._trails[row])
-        homing = self._simulation.homing()[row]
-        return Trip(
-            position=poses[:, :2],
-            heading=poses[:, 2],
-            believed_goal=np.full((len(poses), 2), np.nan),
-            goal=self._simulation.frame.outward(episode["goal"]),
-            release=int(episode["total_steps"] - episode["leg_steps"]) if homing else len(poses),
-            success=bool(episode["success"]),
-        )
+        simulation, log = self._simulation, self._logs[row]
+        episode = simulation.episodes[row]
+        release = int(episode["total_steps"] - episode["leg_steps"]) if simulation.homing()[row] else log.rows
+        goal = simulation.frame.outward(episode["goal"])
+        return log.trip(goal, release, bool(episode["success"]), ended=bool(simulation.outcomes[row]))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_view": None}  # pygame's surfaces cannot be pickled

@@ -101,8 +101,8 @@ def _rate_maps(activity: np.ndarray, position: np.ndarray, world: World) -> np.n
 
 
 def _activation(net_input: np.ndarray, activity: np.ndarray) -> np.ndarray:
-    """The curve that the units trace, over the span that holds nearly all of their net inputs."""
+    """The curve that the units trace, over the span that holds most of their net inputs."""
     inputs, outputs = np.nan_to_num(net_input[::16]).ravel(), activity[::16].ravel()
-    order, reach = inputs.argsort(), np.quantile(abs(inputs), 0.98) or 1.0
+    order, reach = inputs.argsort(), np.quantile(abs(inputs), 0.9) or 1.0
     points = np.linspace(-reach, reach, _CURVE_POINTS + 1)
     return np.array([points, np.interp(points, inputs[order], outputs[order])])

@@ -1,17 +1,25 @@
-"""A run's figures. Each function takes matplotlib axes and returns them."""
+"""A world, and a run's routes and scores. Each function takes matplotlib axes and returns them."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
 
-from navsim.analysis.scores import true_distance
+from navsim.errors import InputError, suggest
 from navsim.view.labels import label_points
-from navsim.view.records import Run
-from navsim.view.style import FAINT, FLOOR, INK, MUTED, colours
+from navsim.view.numbers import round_length
+from navsim.view.records import Run, Trip, TripKey
+from navsim.view.style import FAINT, FLOOR, GOAL, INK, MUTED, SOLID, card_colour, colours
+from navsim.view.wording import printable
 from navsim.world.loading import World
 
-_MOST_NAMES, _MOST_DOTS = 30, 2_000
+_MOST_NAMES = 30
+_LABELS = {
+    "spl": "SPL (1 is straight home)",
+    "success": "share of trips that end at the goal",
+    "distance_r2": "R² of the distance estimate",
+    "direction_error": "direction error (°)",
+}
 
 
 def plot_world(ax: Axes, world: World, condition: str | None = None, *, names: bool = True) -> Axes:
@@ -20,55 +28,115 @@ def plot_world(ax: Axes, world: World, condition: str | None = None, *, names: b
     ax.fill(*layout.floor.exterior.xy, facecolor=FLOOR, edgecolor=edge, linestyle=dashes, zorder=0)
     if world.outline:
         ax.fill(*np.transpose(world.outline), fill=False, edgecolor=MUTED, linewidth=0.7)
+    for corners in layout.obstacles:
+        ax.fill(*corners.T, facecolor=SOLID, linewidth=0)
     ax.add_collection(LineCollection(list(layout.walls.reshape(-1, 2, 2)), colors=INK, linewidths=2))
     for card in layout.cards:
-        ax.plot(*layout.card_line(card).T, color=MUTED, linewidth=5, solid_capstyle="butt")
+        for colour, width in ((INK, 5), (card_colour(card.name), 3.4)):
+            ax.plot(*layout.card_line(card).T, color=colour, linewidth=width, solid_capstyle="round")
     free = np.flatnonzero(layout.shown[: len(world.landmarks)])
-    ax.scatter(layout.landmarks[free, 0], layout.landmarks[free, 1], marker="^", s=16, color=INK, zorder=3)
+    for index in free[layout.sizes[free] > 0]:
+        ax.add_patch(Circle(tuple(layout.landmarks[index]), layout.sizes[index] / 2, color=SOLID, linewidth=0))
+    east, north = layout.landmarks[free].T
+    ax.scatter(east, north, marker="^", s=16 if names else 7, color=INK, linewidths=0, zorder=3)
     ax.set(aspect="equal", xlabel=f"east ({world.units})", ylabel=f"north ({world.units})")
     if names and len(free) + len(layout.cards) <= _MOST_NAMES:
         middles = [layout.card_line(card)[45] for card in layout.cards]
         labels = [layout.names[index] for index in free] + [card.name for card in layout.cards]
-        label_points(ax, np.reshape([*layout.landmarks[free], *middles], (-1, 2)), labels)
+        label_points(ax, np.reshape([*layout.landmarks[free], *middles], (-1, 2)), [*map(printable, labels)])
     return ax
 
 
-def plot_routes(ax: Axes, run: Run, agent: str, condition: str, count: int = 10) -> Axes:
-    """An agent's first few ways home, each from a dot to its ringed goal. A cross marks a failure's end."""
+def with_scale_bar(ax: Axes, world: World) -> Axes:
+    """A map without its axes."""
+    ax.set_axis_off()
+    west, south, east, north = ax.dataLim.extents
+    length, y = round_length(0.4 * (east - west)), south - 0.06 * max(north - south, east - west)
+    ax.plot([west, west + length], [y, y], color=INK, linewidth=1.2, solid_capstyle="butt")
+    words = f"{length:g} {world.units}"
+    ax.annotate(words, (west + length, y), (4, 0), textcoords="offset points", va="center", fontsize=8)
+    return ax
+
+
+def entitle(ax: Axes, title: str) -> Axes:
+    ax.set_title(printable(title if len(title) <= 28 else f"{title[:27]}…"), parse_math=False)
+    return ax
+
+
+def chosen(run: Run, agent: str | None, condition: str | None) -> str:
+    """Check the names, and return the condition, which is the first unless one is given."""
+    for kind, name, known in (("agent", agent, run.agents), ("condition", condition, run.conditions)):
+        if name is not None and name not in known:
+            raise InputError(f"The run has no {kind} '{name}'. {suggest(name, known)}")
+    return condition or run.conditions[0]
+
+
+def plot_routes(ax: Axes, run: Run, agent: str, condition: str | None = None, count: int = 10) -> Axes:
+    """An agent's first few ways home, each from a dot to its goal. A cross marks a failure's end."""
+    condition = chosen(run, agent, condition)
     plot_world(ax, run.world, condition, names=False)
-    colour = colours(run.agents)[agent]
-    for trip in [trip for key, trip in run.trips.items() if key[:2] == (agent, condition)][:count]:
-        home = trip.position[trip.release :]
-        ax.plot(*home.T, color=colour, linewidth=1.1, marker="o", markersize=3, markevery=[0])
-        ax.add_patch(Circle(tuple(trip.goal), run.world.task.radius, fill=False, color=MUTED, linewidth=0.8))
-        if not trip.success:
-            ax.plot(*home[-1], "x", color=colour, markersize=5)
-    ax.set_title(agent)
-    return ax
+    trips = [trip for key, trip in run.trips.items() if key[:2] == (agent, condition)][:count]
+    _goals(ax, run.world, trips)
+    _ways_home(ax, trips, colours(run.agents)[agent])
+    return entitle(ax, agent)
 
 
-def plot_distances(ax: Axes, run: Run, agent: str, condition: str) -> Axes:
-    """The distance estimated at release, against the true one."""
-    episodes = run.episodes[(run.episodes["agent"] == agent) & (run.episodes["condition"] == condition)]
-    episodes = episodes.iloc[:: len(episodes) // _MOST_DOTS + 1]
-    truth, estimate, units = true_distance(episodes), episodes["distance_estimate"], run.world.units
-    ax.axline((0, 0), slope=1, color=FAINT, zorder=0)
-    ax.scatter(truth, estimate, s=5, alpha=0.5, linewidths=0, color=colours(run.agents)[agent], rasterized=True)
-    limits = (0, 1.05 * max(truth.max(), estimate.max()))
-    ax.set(title=agent, xlabel=f"true distance ({units})", ylabel=f"estimated ({units})")
-    ax.set(xlim=limits, ylim=limits, aspect="equal")
-    return ax
+def plot_trip(ax: Axes, run: Run, condition: str | None = None, episode: int = 0) -> Axes:
+    """Every agent on one recorded trip. The way out is dotted."""
+    condition = chosen(run, None, condition)
+    keys = {agent: TripKey(agent, condition, run.seeds[0], episode) for agent in run.agents}
+    if any(key not in run.trips for key in keys.values()):
+        raise InputError(f"Episode {episode} was not recorded. Choose an earlier one, or record more.")
+    plot_world(ax, run.world, condition, names=False)
+    for agent, colour in reversed(colours(run.agents).items()):
+        _ways_home(ax, [trip := run.trips[keys[agent]]], colour)
+    _goals(ax, run.world, [trip])
+    ax.plot(*trip.position[: trip.release + 1].T, ":", color=MUTED, linewidth=0.9, zorder=1.5)
+    return entitle(ax, condition)
 
 
-def plot_scores(ax: Axes, run: Run, measure: str = "spl") -> Axes:
-    """A bar for each agent in each condition, with its 95% interval."""
-    width = 0.8 / len(run.agents)
+def _goals(ax: Axes, world: World, trips: list[Trip]) -> None:
+    for trip in trips:
+        ax.add_patch(Circle(tuple(trip.goal), world.task.radius, facecolor=GOAL, edgecolor=MUTED, linewidth=0.5))
+
+
+def _ways_home(ax: Axes, trips: list[Trip], colour: str) -> None:
+    ways = [trip.position[trip.release :] for trip in trips]
+    ax.add_collection(LineCollection(ways, colors=colour, linewidths=1.2, zorder=2))
+    ax.plot(*np.reshape([way[0] for way in ways], (-1, 2)).T, "o", color=colour, markersize=3)
+    misses = [trip.position[-1] for trip in trips if not trip.success]
+    ax.plot(*np.reshape(misses, (-1, 2)).T, "x", color=colour, markersize=5, markeredgewidth=1.4, zorder=4)
+
+
+def plot_scores(ax: Axes, run: Run, measure: str = "spl", *, upright: bool = True) -> Axes:
+    """A bar for each agent in each condition, with its 95% interval. On their sides, they suit a narrow column."""
+    measures = [name.removesuffix("_low") for name in run.summary if name.endswith("_low")]
+    if measure not in measures:
+        raise InputError(f"There is no measure '{measure}'. {suggest(measure, measures)}")
+    bars, whiskers = (ax.bar, ax.vlines) if upright else (ax.barh, ax.hlines)
+    across, along = (ax.xaxis, ax.yaxis) if upright else (ax.yaxis, ax.xaxis)
+    width, handles = 0.8 / len(run.agents), []
     for index, (agent, colour) in enumerate(colours(run.agents).items()):
         rows = run.summary[run.summary["agent"] == agent]
         places = np.arange(len(rows)) + (index + 0.5) * width - 0.4
-        ax.bar(places, rows[measure], 0.9 * width, color=colour, label=agent)
-        ax.vlines(places, rows[f"{measure}_low"], rows[f"{measure}_high"], color=MUTED, linewidth=1.2)
-    ax.set_xticks(range(len(run.conditions)), run.conditions)
-    ax.set_ylabel("SPL" if measure == "spl" else measure.replace("_", " "))
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(run.agents), 5))
+        handles.append(bars(places, rows[measure], 0.82 * width, color=colour, edgecolor=colour, linewidth=1.6))
+        shade = MUTED if colour == INK else INK
+        whiskers(places, rows[f"{measure}_low"], rows[f"{measure}_high"], color=shade, linewidth=1.1)
+    names = [printable(name[:24]) for name in run.conditions]
+    crowded = upright and len(names) * max(map(len, names)) > 90
+    across.set_ticks(range(len(names)), names, parse_math=False)
+    if crowded:
+        ax.tick_params(axis="x", labelrotation=30, labelrotation_mode="xtick")
+    across.set_tick_params(length=0)
+    along.set_label_text(_LABELS.get(measure, f"{measure.replace('_', ' ')} ({run.world.units})"))
+    along.grid(True, linewidth=0.6)
+    ax.set_axisbelow(True)
+    if measure in ("spl", "success"):
+        ax.set(**{"ylim" if upright else "xlim": (-0.012, 1.02)})
+    across.set_inverted(not upright)
+    labels = [printable(name[:24]) for name in run.agents]
+    columns = min(len(labels), 5 if max(map(len, labels)) < 17 else 3) if upright else 2
+    legend = ax.legend(handles, labels, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, handlelength=1)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
     return ax

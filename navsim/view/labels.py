@@ -10,12 +10,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.text import Annotation
 from numpy.typing import ArrayLike
 
+from navsim.view.placement import arrange
 from navsim.view.style import MUTED
-
-# The sides on which a name may stand, in order of preference, and how far out it may go, in points.
-_SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-_GAPS = np.array([4.5, 11.0, 18.0, 28.0])
-_MARKER_RADIUS = 2.5
 
 
 def label_points(ax: Axes, points: ArrayLike, names: Sequence[str], **text: Any) -> list[Annotation]:
@@ -50,34 +46,15 @@ class _Arranger(Artist):
         # Without a frame, names may use the room that a map's fixed aspect leaves empty.
         room = self._ax.get_position(original=not self._ax.axison)
         low, high = self._ax.figure.transSubfigure.transform(room.get_points()) * to_points
-        taken_centres, taken_halves = places, np.full_like(places, _MARKER_RADIUS)
-        ties = []
-        for place, label in zip(places, self._labels, strict=True):
-            if not label.get_text():  # a point only to be kept clear of
-                continue
+        sizes, ties = np.zeros_like(places), []
+        for size, label in zip(sizes, self._labels, strict=True):
             label.set_visible(True)
-            half = label.get_window_extent(renderer).size * to_points / 2
-            offsets = _offsets(half)
-            centres = place + offsets
-            clear = (np.abs(centres[:, None] - taken_centres) >= half + taken_halves).any(axis=2).all(axis=1)
-            inside = ((centres - half >= low) & (centres + half <= high)).all(axis=1)
-            # A name next to someone else's point would be read as theirs.
-            gaps = np.linalg.norm(np.maximum(np.abs(centres[:, None] - places) - half, 0), axis=2)
-            plain = gaps.min(axis=1) >= _MARKER_RADIUS + 1
-            best = np.argmax(4 * clear + 2 * inside + plain)
-            label.set_visible(bool(clear[best]))
-            label.set_position(tuple(offsets[best]))
-            if clear[best]:
-                taken_centres = np.vstack([taken_centres, centres[best]])
-                taken_halves = np.vstack([taken_halves, half + 0.5])
-                if best >= len(_SIDES):
-                    ties.append([place, np.clip(place, centres[best] - half, centres[best] + half)])
-        LineCollection(
-            [np.array(tie) / to_points for tie in ties], color=MUTED, linewidth=0.5, figure=self.figure
-        ).draw(renderer)
-
-
-def _offsets(half: np.ndarray) -> np.ndarray:
-    """Where the centre of a label of this half-size may stand, relative to its point."""
-    outward = _SIDES / np.linalg.norm(_SIDES, axis=1, keepdims=True)
-    return (_GAPS[:, None, None] * outward + _SIDES * half).reshape(-1, 2)
+            if label.get_text():  # a point with no name is only to be kept clear of
+                size[:] = label.get_window_extent(renderer).size * to_points
+        for place, label, spot in zip(places, self._labels, arrange(places, sizes, low, high), strict=True):
+            label.set_visible(spot is not None)
+            if spot:
+                label.set_position(tuple(spot.offset))
+                if spot.tie is not None:
+                    ties.append(np.array([place, spot.tie]) / to_points)
+        LineCollection(ties, color=MUTED, linewidth=0.5, figure=self.figure).draw(renderer)

@@ -20,3 +20,9 @@ def span(row: Any, measure: str) -> str:
     if math.isnan(low):
         return ""
     return f"{figure(low, measure)}{' to ' if low < 0 else '–'}{figure(high, measure)}"
+
+
+def round_length(most: float) -> float:
+    """The longest of 1, 2, 5, 10, ... that is no more than `most`."""
+    power = 10.0 ** math.floor(math.log10(most))
+    return power * max((digit for digit in (2, 5) if digit * power <= most), default=1)

@@ -21,10 +21,12 @@ def panels(count: int, across: int = 3, size: tuple[float, float] = (3.2, 3.0)) 
     return sheet, [sheet.add_subplot(rows, across, index + 1) for index in range(count)]
 
 
-def embedded(sheet: Figure) -> str:
-    """A figure as the source of an image."""
+def embedded(sheet: Figure, copy: Path | None = None) -> str:
+    """A figure as the source of an image. The same SVG is written to the file `copy`, if there is one."""
     buffer = io.BytesIO()
     sheet.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
+    if copy:
+        copy.write_bytes(buffer.getvalue())
     return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 

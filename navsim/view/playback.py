@@ -1,42 +1,55 @@
 """Replaying a run's recorded trips."""
 
-from navsim.errors import InputError
-from navsim.view.records import Run, TripKey
-from navsim.view.scene import Scene
-from navsim.view.style import INK
-from navsim.view.window import open_window, pygame
+from navsim.errors import InputError, suggest, whole_number
+from navsim.view.player import Control, Player
+from navsim.view.records import Portrait, Run, TripKey
+from navsim.view.scene import Moment
+from navsim.view.window import pygame
+from navsim.view.wording import describe
+from navsim.world.schema import Condition
 
-_FRAME_RATE, _LINGER = 30, 30
+_PLAIN = Condition()
 
 
-def play_run(run: Run) -> None:
-    """Space pauses, left and right change the episode, up and down the condition, and Escape closes."""
-    episodes = sorted({(key.seed, key.episode) for key in run.trips})
-    if not episodes:
-        raise InputError("The run has no recorded trips. Repeat it with --record 10.")
-    window, clock, conditions = open_window(run.world.name, (1000, 760)), pygame.time.Clock(), run.conditions
-    episode = condition = step = 0
-    paused, scene = False, None
-    while True:
-        for event in pygame.event.get():
-            key = event.key if event.type == pygame.KEYDOWN else None
-            if event.type == pygame.QUIT or key == pygame.K_ESCAPE:
-                pygame.display.quit()
-                return
-            paused ^= key == pygame.K_SPACE
-            if key in (pygame.K_LEFT, pygame.K_RIGHT):
-                episode, step = (episode + (1 if key == pygame.K_RIGHT else -1)) % len(episodes), 0
-            if key in (pygame.K_UP, pygame.K_DOWN):
-                condition, step = (condition + (1 if key == pygame.K_DOWN else -1)) % len(conditions), 0
-            if key in (pygame.K_UP, pygame.K_DOWN) or event.type == pygame.WINDOWSIZECHANGED:
-                scene = None
-        scene = scene or Scene(run.world, conditions[condition], window.get_size())
-        trips = {agent: run.trips[TripKey(agent, conditions[condition], *episodes[episode])] for agent in run.agents}
-        scene.draw(window, trips, step)
-        caption = f"{conditions[condition]}, trip {episode + 1} of {len(episodes)}    (space, arrow keys)"
-        window.blit(scene.font.render(caption, True, INK), (10, 10))
-        pygame.display.flip()
-        clock.tick(_FRAME_RATE)
-        step += not paused
-        if step > max(len(trip.position) for trip in trips.values()) + _LINGER:
-            episode, step = (episode + 1) % len(episodes), 0
+class Playback(Player):
+    """The trips of a run's first seed, which are those that have the units' activity."""
+
+    def __init__(self, run: Run, condition: str | None = None, trip: int = 1) -> None:
+        self._run, self._conditions = run, {name: run.world.condition(name) for name in run.conditions}
+        self._count = max((key.episode + 1 for key in run.trips), default=0)
+        if not self._count:
+            raise InputError("The run has no recorded trips. Repeat it with --record 10.")
+        if condition is not None and condition not in self._conditions:
+            raise InputError(f"The run has no condition '{condition}'. {suggest(condition, self._conditions)}")
+        super().__init__(run.world, run.agents, self._conditions.values())
+        self.condition = condition or run.conditions[0]
+        self.episode = whole_number("trip", trip, 1, self._count) - 1
+
+    def moment(self) -> Moment:
+        run = self._run
+        trips = {agent: run.trips[TripKey(agent, self.condition, run.seeds[0], self.episode)] for agent in self.agents}
+        condition = self._conditions[self.condition] if self.step >= trips[self.selected].release else _PLAIN
+        return Moment(trips, self.step, self.selected, condition, run.portraits.get(self.selected, Portrait()))
+
+    def headings(self) -> tuple[str, str]:
+        change = describe(self._conditions[self.condition])
+        return f"{self.condition}: {change}", f"trip {self.episode + 1} of {self._count}"
+
+    def next_trip(self, by: int = 1) -> None:
+        self.episode = (self.episode + by) % self._count
+        self.seek(0)
+
+    def next_condition(self, by: int = 1) -> None:
+        """The same trip, from its release: the way out is the same in every condition."""
+        names, released = list(self._conditions), self.step >= self.moment().trip.release
+        self.condition = names[(names.index(self.condition) + by) % len(names)]
+        self.seek(self.moment().trip.release if released else self.step)
+
+    def own_controls(self) -> list[Control]:
+        trips = {pygame.K_LEFT: lambda: self.next_trip(-1), pygame.K_RIGHT: lambda: self.next_trip(1)}
+        conditions = {pygame.K_UP: lambda: self.next_condition(-1), pygame.K_DOWN: lambda: self.next_condition(1)}
+        return [
+            Control("←  →", "previous or next trip", trips, "trip"),
+            Control("↑  ↓", "previous or next condition", conditions, "condition"),
+            Control("R", "replay this trip", {pygame.K_r: lambda: self.seek(0)}),
+        ]

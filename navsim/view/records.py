@@ -139,6 +139,9 @@ class Run:
         """How many episodes each agent met, in each condition and with each seed."""
         return int(self.episodes["episode"].max()) + 1
 
+    def episodes_of(self, agent: str, condition: str) -> "pd.DataFrame":
+        return self.episodes[(self.episodes["agent"] == agent) & (self.episodes["condition"] == condition)]
+
     @property
     def rivals(self) -> list[str]:
         """The agents that the verdict is about: all but the references."""

@@ -1,24 +1,149 @@
-"""A run's report."""
+"""A run's report: one page, with its figures also saved as SVG in `figures/`."""
 
+import re
+import warnings
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from navsim import __version__
-from navsim.view.figures import plot_distances, plot_routes, plot_scores, plot_world
+from navsim.view.code_figures import plot_distances, plot_errors, plot_training, plot_tuning
+from navsim.view.figures import entitle, plot_routes, plot_scores, plot_trip, plot_world, with_scale_bar
 from navsim.view.page import embedded, panels, write_page
+from navsim.view.prose import answer, methods
 from navsim.view.records import Run
-from navsim.view.style import house_style
+from navsim.view.style import colours, house_style
+from navsim.view.wording import describe, moves_cues
+
+_WIDTH = 3.1  # inches: three plates fill a wide page, and one a narrow page
+# Fixed margins (left, bottom, width, height) spare each plate a trial drawing.
+_MAP, _MAP_WITH_BAR, _CHART = (0.02, 0.01, 0.96, 0.9), (0.0, 0.01, 0.76, 0.9), (0.21, 0.16, 0.74, 0.74)
+
+
+class Section(NamedTuple):
+    """A heading and a paragraph, with figures that flow in rows beneath them."""
+
+    title: str
+    text: str
+    figures: Mapping[str, Figure]  # by a name for the file and for those who cannot see it
+    legend: bool = False  # whether to show the agents' colours
+
+
+def _plate(draw: Callable[..., Axes], *arguments: object, box: tuple = _CHART, height: float = _WIDTH) -> Figure:
+    sheet = Figure(figsize=(_WIDTH, height))
+    draw(sheet.add_axes(box), *arguments)
+    return sheet
+
+
+def _map(draw: Callable[..., Axes], run: Run, *arguments: object, box: tuple = _MAP) -> Figure:
+    sheet = _plate(draw, run, *arguments, box=box)
+    (ax,) = sheet.axes
+    west, south, east, north = with_scale_bar(ax, run.world).dataLim.extents
+    sheet.set_figheight(float(np.clip(_WIDTH * box[2] / box[3] * (north - south) / (east - west), 2.2, 3.9)))
+    return sheet
+
+
+def routes(run: Run) -> Section | None:
+    def named_map(ax: Axes, run: Run) -> Axes:
+        return entitle(plot_world(ax, run.world, first), run.world.name)
+
+    first = run.conditions[0]
+    figures = {"world": _map(named_map, run)}
+    if not run.trips:
+        return Section("The world", "No trips were recorded.", figures)
+    text = (
+        f"The same trips for every agent, in the condition {first}: from the release point (dot) to the goal "
+        "(yellow). A cross marks the end of a failed trip. North is up."
+    )
+    return Section("Routes", text, figures | {f"routes {name}": _map(plot_routes, run, name) for name in run.agents})
+
+
+def one_trip(run: Run) -> Section | None:
+    if not run.trips or len(run.conditions) == 1:
+        return None
+    figures = {f"trip {name}": _map(plot_trip, run, name) for name in run.conditions}
+    return Section("One trip in each condition", "The run's first trip. The way out is dotted.", figures, legend=True)
+
+
+def distances(run: Run) -> Section | None:
+    text = f"The distance estimated at release against the true one, in the condition {run.conditions[0]}."
+    figures = {f"distance {name}": _plate(plot_distances, run, name) for name in run.rivals or run.agents}
+    return Section("Distance", text, figures)
+
+
+def error_maps(run: Run) -> Section | None:
+    text = (
+        f"How far the believed goal lies from the true one at release, in the condition {run.conditions[0]}. The "
+        "colour is the mean over trips that began nearby, on one logarithmic scale for all codes."
+    )
+    figures = {f"errors {name}": _map(plot_errors, run, name, box=_MAP_WITH_BAR) for name in run.rivals}
+    return Section("Where the errors are", text, figures)
+
+
+def tuning(run: Run) -> Section | None:
+    drawn = {name: portrait for name, portrait in run.portraits.items() if portrait.rate_maps.size}
+    text = (
+        "An even sample of each code's units, measured in the plain world with the first seed. Each small map is "
+        "the whole floor, shaded from that unit's least activity to its greatest."
+    )
+    if goals := [portrait.goal for portrait in drawn.values() if portrait.goal.size]:
+        x, y = goals[0]
+        text += f" Where activity depends on the goal, that was kept at x = {x:.3g}, y = {y:.3g} {run.world.units}."
+    figures = {
+        f"tuning {name}": _plate(plot_tuning, run, name, box=_CHART if portrait.panel == "ring" else _MAP)
+        for name, portrait in drawn.items()
+    }
+    return Section("Tuning", text, figures)
+
+
+def training(run: Run) -> Section | None:
+    if not any(portrait.costs.size for portrait in run.portraits.values()):
+        return None
+    text = "A line for each seed. Each code has its own cost and its own starting point, so compare shapes only."
+    return Section("Training", text, {"training": _plate(plot_training, run)})
+
+
+# The illustrated sections, in order. Each is called in the house style, and left out if it gives no figure.
+SECTIONS: list[Callable[[Run], Section | None]] = [routes, one_trip, distances, error_maps, tuning, training]
 
 
 def write_run_report(run: Run, folder: Path) -> None:
-    first = run.conditions[0]
-    with house_style():
-        scores, (ax,) = panels(1, size=(9, 3.4))
+    (figures := folder / "figures").mkdir(exist_ok=True)
+    taken: set[str] = set()
+
+    def published(name: str, sheet: Figure) -> dict[str, object]:
+        stem = re.sub(r"\W+", "-", name.lower(), flags=re.ASCII)[:60].strip("-")
+        stem = f"{stem}-{len(taken)}" if stem in taken else stem
+        taken.add(stem)
+        return {"name": name, "source": embedded(sheet, figures / f"{stem}.svg"), "wide": sheet.get_figwidth() > 5}
+
+    with house_style(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser sets the text, with its own fonts
+        wide, (ax,) = panels(1, size=(9, 3.4))
         plot_scores(ax, run)
-        routes, (map_ax, *route_axes) = panels(len(run.agents) + 1, size=(3.2, 3.9))
-        distances, distance_axes = panels(len(run.agents))
-        for agent, route_ax, distance_ax in zip(run.agents, route_axes, distance_axes, strict=True):
-            plot_routes(route_ax, run, agent, first)
-            plot_distances(distance_ax, run, agent, first)
-        plot_world(map_ax, run.world, first).set_title(run.world.name)
-        images = {"scores": embedded(scores), "routes": embedded(routes), "distances": embedded(distances)}
-    write_page("run.html", folder / "report.html", run=run, world=run.world, images=images, version=__version__)
+        narrow, (ax,) = panels(1, size=(3.8, 1.3 + len(run.conditions) * (0.15 + 0.13 * len(run.agents))))
+        plot_scores(ax, run, upright=False)
+        scores = [published("scores", wide), published("scores narrow", narrow)]
+        sections = [
+            (section, [published(*each) for each in section.figures.items()])
+            for section in (make(run) for make in SECTIONS)
+            if section and section.figures
+        ]
+    conditions = {name: run.world.condition(name) for name in run.conditions}
+    write_page(
+        "run.html",
+        folder / "report.html",
+        run=run,
+        answer=answer(run),
+        scores=scores,
+        sections=sections,
+        changes={name: describe(condition) for name, condition in conditions.items()},
+        moved=[name for name, condition in conditions.items() if moves_cues(condition)],
+        colours=colours(run.agents),
+        methods=methods(run),
+        version=__version__,
+    )

@@ -1,59 +1,217 @@
-"""A world and trips across it, drawn on a pygame surface."""
+"""The map: a world, and agents on one trip across it. Playback, the sandbox and Gymnasium all draw with this."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
-from navsim.view.records import Trip
-from navsim.view.style import FAINT, FLOOR, INK, MUTED, colours
+from navsim.view.camera import Camera
+from navsim.view.ground import Ground
+from navsim.view.numbers import round_length
+from navsim.view.pen import ARROWHEAD, DIAMOND, WHITE, Pen, blend, clear_sheet, spaced
+from navsim.view.records import Portrait, Trip, kept
+from navsim.view.style import GOAL, INK, MUTED, colours
 from navsim.view.window import pygame
+from navsim.world.layout import floor_of
 from navsim.world.loading import World
+from navsim.world.schema import Condition
 
-_MARGIN = 40  # pixels
+_BAND = 36  # above and below the world, for the caption and the key
+_MOST_SIGHT_LINES, _MOST_GLOWS, _MOST_SEGMENTS = 64, 12, 250
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Several agents at one instant of the same trip."""
+
+    trips: Mapping[str, Trip]
+    step: float
+    selected: str
+    condition: Condition  # what is in force at this instant
+    portrait: Portrait = field(default_factory=Portrait)  # of the selected agent
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return colours(self.trips)
+
+    @property
+    def trip(self) -> Trip:
+        return self.trips[self.selected]
+
+    def row(self, trip: Trip) -> int:
+        return min(int(self.step), trip.last)
+
+    def over(self, trip: Trip) -> bool:
+        return trip.ended and self.step >= trip.last
+
+    def position(self, trip: Trip) -> np.ndarray:
+        """Between two steps, so that motion is smooth at any speed."""
+        before, after = trip.position[[self.row(trip), min(self.row(trip) + 1, trip.last)]]
+        return before + (after - before) * (self.step % 1)
 
 
 class Scene:
-    def __init__(self, world: World, condition: str | None, size: tuple[int, int]) -> None:
-        pygame.font.init()
-        self.font = pygame.font.Font(None, 20)
-        self._radius, layout = world.task.radius, world.layout(condition)
-        edge, outline = np.array(layout.floor.exterior.coords), np.reshape(world.outline, (-1, 2))
-        extent = np.concatenate([edge, outline])
-        self._scale = max(min((np.array(size) - 2 * _MARGIN) / np.ptp(extent, axis=0)), 1e-300)
-        self._middle, self._centre = (extent.min(axis=0) + extent.max(axis=0)) / 2, np.array(size) / 2
+    def __init__(self, world: World, conditions: Iterable[Condition] = ()) -> None:
+        self.world, self._diagonal = world, world.diagonal
+        arenas = [world.arena, *(condition.arena for condition in conditions if condition.arena)]
+        corners = np.reshape([floor_of(arena).bounds for arena in arenas], (-1, 2))
+        extent = np.concatenate([corners, np.reshape(world.outline, (-1, 2))])
+        self.camera = Camera((*extent.min(axis=0), *extent.max(axis=0)))
+        self._floor_corners = corners[:2]
+        self._ground: Ground | None = None
 
-        ground = self._ground = pygame.Surface(size)
-        ground.fill("white")
-        pygame.draw.polygon(ground, FLOOR, self._pixels(edge))
-        pygame.draw.aalines(ground, INK if layout.arena.visible else FAINT, True, self._pixels(edge))
-        if len(outline) > 1:
-            pygame.draw.aalines(ground, MUTED, True, self._pixels(outline))
-        for wall in layout.walls:
-            pygame.draw.lines(ground, INK, False, self._pixels(wall.reshape(2, 2)), 3)
-        for card in layout.cards:
-            pygame.draw.lines(ground, MUTED, False, self._pixels(layout.card_line(card)), 7)
-        for index in np.flatnonzero(layout.shown[: len(world.landmarks)]):
-            x, y = self._pixels(layout.landmarks[index])
-            pygame.draw.polygon(ground, INK, [(x, y - 5), (x - 5, y + 4), (x + 5, y + 4)])
-            ground.blit(self.font.render(layout.names[index], True, MUTED), (x + 7, y - 6))
+    def fit(self, size: tuple[int, int], unit: float) -> None:
+        side, band = round(24 * unit), round((_BAND + 8) * unit)
+        self.camera = self.camera._replace(frame=(side, band, size[0] - 2 * side, size[1] - 2 * band))
 
-    def draw(self, surface: pygame.Surface, trips: Mapping[str, Trip], step: int) -> None:
-        """Several agents on the same episode, each up to `step`."""
-        surface.blit(self._ground, (0, 0))
-        for (name, trip), colour in zip(trips.items(), colours(trips).values(), strict=True):
-            now = min(step, len(trip.position) - 1)
-            path = self._pixels(trip.position[: now + 1])
-            for x, y in path[: trip.release]:
-                pygame.draw.circle(surface, MUTED, (x, y), 1)
-            if len(home := path[trip.release :]) > 1:
-                pygame.draw.lines(surface, colour, False, home, 2)
-            pygame.draw.aacircle(surface, INK, self._pixels(trip.goal), self._radius * self._scale, 1)
-            if np.isfinite(trip.believed_goal[now]).all():
-                pygame.draw.aacircle(surface, colour, self._pixels(trip.believed_goal[now]), 4, 1)
-            nose = pygame.Vector2(12, 0).rotate_rad(-trip.heading[now])
-            pygame.draw.line(surface, colour, path[-1], nose + path[-1], 2)
-            pygame.draw.aacircle(surface, colour, path[-1], 5)
-            surface.blit(self.font.render(name, True, colour), (10, 34 + 20 * list(trips).index(name)))
+    def draw(self, pen: Pen, moment: Moment) -> None:
+        """Fill the pen's surface."""
+        size, ground = pen.surface.size, self._ground
+        self.fit(size, pen.unit)
+        if not ground or (ground.camera, ground.size, ground.condition) != (self.camera, size, moment.condition):
+            ground = self._ground = Ground(self.world, moment.condition, self.camera, size, pen.unit)
+        pen.surface.blit(ground.under, (0, 0))
+        names = sorted(moment.trips, key=lambda name: name == moment.selected)  # the selected one goes on top
+        if moment.portrait.panel == "map" and moment.portrait.rate_maps.size:
+            self._draw_glow(pen, moment, ground)
+        self._draw_sight_lines(pen, moment, ground)
+        self._draw_goal_and_way_out(pen, moment)
+        for name in names:
+            self._draw_way_home(pen, moment, name)
+        pen.surface.fblits(ground.over)
+        for name in names:
+            self._draw_belief(pen, moment, name)
+        for name in names:
+            self._draw_agent(pen, moment, name)
+        self._draw_margins(pen, moment, ground)
 
-    def _pixels(self, points: np.ndarray) -> list:
-        return (self._centre + (points - self._middle) * self._scale * (1, -1)).tolist()
+    def _draw_glow(self, pen: Pen, moment: Moment, ground: Ground) -> None:
+        """A dot at each cell's field, and a glow as wide as the field for those that fire."""
+        portrait, colour = moment.portrait, moment.colours[moment.selected]
+        low, high = self._floor_corners
+        places = self.camera.pixels(low + portrait.centres * (high - low))
+        pen.dots(places, blend(colour, 0.3, ground.floor), 1.5)
+        if (activity := moment.trip.signal("activity", moment.step)) is None:
+            return
+        rates = np.nan_to_num(activity)
+        rates /= max(rates.max(), 1e-30)
+        (left, bottom), (right, top) = self.camera.pixels(self._floor_corners)
+        pen.surface.set_clip(pygame.Rect(left, top, right - left, bottom - top))
+        for cell in np.argsort(rates)[-_MOST_GLOWS:]:
+            if rates[cell] > 0.03:
+                area = (portrait.fields[cell] > 0.5).mean() * np.prod(high - low)
+                radius = min(2.0 * np.sqrt(area / np.pi) * self.camera.scale, pen.px(150))
+                glow = _glow(colour, 4 * round(radius / 4) + 4)
+                glow.set_alpha(round(130 * rates[cell]))
+                pen.surface.blit(glow, glow.get_rect(center=places[cell].tolist()))
+                pen.dots(places[cell, None], colour, 1.5 + 2 * rates[cell])
+        pen.surface.set_clip(None)
+
+    def _draw_sight_lines(self, pen: Pen, moment: Moment, ground: Ground) -> None:
+        """To where each landmark seems to be. What the code does not sense of it is drawn true."""
+        trip = moment.trip
+        bearings, ranges = (trip.signal(name, moment.step) for name in ("bearings", "ranges"))
+        if bearings is None and ranges is None:
+            return
+        row, marks = moment.row(trip), ground.layout.landmarks
+        true = (marks[kept(len(marks))] - trip.position[row]) @ [1, 1j]
+        angles = np.angle(true) if bearings is None else bearings + trip.heading[row]
+        lengths = abs(true) if ranges is None else ranges * self._diagonal
+        ends = trip.position[row] + lengths[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+        ends = self.camera.pixels(ends[np.isfinite(ends).all(axis=1)][:_MOST_SIGHT_LINES])
+        here, colour = self.camera.pixels(moment.position(trip)), moment.colours[moment.selected]
+        for end in ends:
+            pen.line([here, end], blend(colour, 0.33, ground.floor))
+        if ranges is not None:
+            pen.dots(ends, blend(colour, 0.6, ground.floor), 2)
+
+    def _draw_goal_and_way_out(self, pen: Pen, moment: Moment) -> None:
+        trip = moment.trip
+        draw_goal(pen, self.camera.pixels(trip.goal), self.world.task.radius * self.camera.scale)
+        if moment.step < trip.release:
+            way_out = np.vstack([trip.position[: moment.row(trip) + 1], moment.position(trip)])
+        else:
+            way_out = trip.position[: trip.release + 1]
+            pen.circle(self.camera.pixels(way_out[-1]), pen.px(5), INK, 1.5)
+        pen.dots(spaced(self.camera.pixels(way_out), pen.px(6)), MUTED, 1.2)
+
+    def _draw_way_home(self, pen: Pen, moment: Moment, name: str) -> None:
+        trip = moment.trips[name]
+        home = trip.position[trip.release : moment.row(trip) + 1]
+        if len(home):
+            path = np.vstack([home[:: len(home) // (4 * _MOST_SEGMENTS) + 1], moment.position(trip)])
+            pixels, width = self.camera.pixels(path), 3 if name == moment.selected else 2
+            pen.line(pixels[: -_MOST_SEGMENTS + 1], moment.colours[name])  # the old part of a long walk is thin
+            pen.line(pixels[-_MOST_SEGMENTS:], moment.colours[name], width)
+
+    def _draw_belief(self, pen: Pen, moment: Moment, name: str) -> None:
+        trip, colour = moment.trips[name], moment.colours[name]
+        believed = trip.believed_goal[moment.row(trip)]
+        if moment.over(trip) or not np.isfinite(believed).all():
+            return
+        spot = self.camera.pixels(believed)
+        if name == moment.selected:
+            pen.dots(spaced(np.array([self.camera.pixels(moment.position(trip)), spot]), pen.px(5)), colour, 0.9)
+        if self.camera.zoom == 1:  # a belief beyond the edge of the map is shown at the edge
+            margin = np.array([pen.px(10), pen.px(_BAND + 4)])
+            spot = spot.clip(margin, pen.surface.size - margin)
+        pen.mark(DIAMOND, spot, colour, 8 if name == moment.selected else 6, fill=WHITE)
+
+    def _draw_agent(self, pen: Pen, moment: Moment, name: str) -> None:
+        trip, colour = moment.trips[name], moment.colours[name]
+        here, size = self.camera.pixels(moment.position(trip)), 11 if name == moment.selected else 8.5
+        if not moment.over(trip):
+            pen.mark(ARROWHEAD, here, colour, size, trip.heading[moment.row(trip)])
+        elif trip.success:
+            pen.dots(here[None], WHITE, 5.5)
+            pen.dots(here[None], colour, 4)
+        else:
+            pen.text("✖", 1.6 * size, colour, center=here.tolist(), halo=WHITE)
+
+    def _draw_margins(self, pen: Pen, moment: Moment, ground: Ground) -> None:
+        area, halo = pen.surface.get_rect().inflate(-pen.px(32), -pen.px(_BAND)), ground.surround
+        pen.text(_caption(moment), 14, bold=True, midleft=(area.left, area.top + pen.px(2)), halo=halo)
+        pen.arrow((area.right - pen.px(4), area.top + pen.px(14)), np.pi / 2, pen.px(23), INK, 1.5)
+        pen.text("N", 12, midright=(area.right - pen.px(12), area.top + pen.px(3)), halo=halo)
+
+        length, y = round_length(pen.px(100) / self.camera.scale), area.bottom
+        right, tick = area.left + length * self.camera.scale, y - pen.px(5)
+        pen.line([(area.left, tick), (area.left, y + 2), (right, y + 2), (right, tick)], INK)
+        scale = pen.text(f"{length:g} {self.world.units}", 12, midleft=(right + pen.px(6), y), halo=halo)
+
+        x, colour = area.right, moment.colours[moment.selected]
+        believes = any(np.isfinite(trip.believed_goal[-1, 0]) for trip in moment.trips.values())
+        for words in ["way out", *["believed goal"] * believes, "goal"]:
+            if x - pen.lettering(words, 12).width - pen.px(34) < scale.right:
+                break
+            x = pen.text(words, 12, midright=(x, y), halo=halo).left - pen.px(12)
+            if words == "goal":
+                draw_goal(pen, (x, y), pen.px(6))
+            elif words == "way out":
+                pen.dots(np.array([(x + pen.px(6) * step, y) for step in (-1, 0, 1)]), MUTED, 1.2)
+            else:
+                pen.mark(DIAMOND, (x, y), colour, 6, fill=WHITE)
+            x -= pen.px(20)
+
+
+def draw_goal(pen: Pen, at: Any, radius: float) -> None:
+    pen.circle(at, max(radius, 3), GOAL)
+    pen.circle(at, max(radius, 3), INK, 1)
+
+
+def _caption(moment: Moment) -> str:
+    if moment.step < moment.trip.release:
+        return "Led away from the goal"
+    if not all(map(moment.over, moment.trips.values())):
+        return "Finding the way home"
+    home = sum(trip.success for trip in moment.trips.values())
+    return f"{home} of {len(moment.trips)} got home" if len(moment.trips) > 1 else "Home" if home else "Missed"
+
+
+@lru_cache(64)
+def _glow(colour: str, radius: int) -> pygame.Surface:
+    sheet, ticks = clear_sheet((2 * radius, 2 * radius), colour), np.linspace(-1, 1, 2 * radius)
+    pygame.surfarray.pixels_alpha(sheet)[:] = 255 * (1 - ticks**2 - ticks[:, None] ** 2).clip(0) ** 3
+    return sheet

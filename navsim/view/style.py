@@ -8,6 +8,8 @@ from typing import Any
 # Okabe & Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
 INK, MUTED, FAINT, FLOOR = "#22252A", "#6B7280", "#D9DCE1", "#F6F4EE"
+GOAL = "#F7DC85"
+SOLID = "#B9B4A8"  # obstacles, and landmarks that have a size
 
 _RESERVED = {
     "value_unit": PALETTE[0],
@@ -26,6 +28,10 @@ def colours(names: Iterable[str]) -> dict[str, str]:
     return {name: _RESERVED.get(name) or next(spare) for name in ordered}
 
 
+def card_colour(name: str) -> str:
+    return {"white": "#FFFFFF", "black": INK}.get(name, SOLID)
+
+
 def house_style() -> AbstractContextManager[None]:
     """Draw and save figures inside this context."""
     import matplotlib
@@ -42,6 +48,7 @@ def house_style() -> AbstractContextManager[None]:
         "grid.color": FAINT,
         "legend.frameon": False,
         "savefig.dpi": 150,
+        "svg.fonttype": "none",  # text stays text, to be searched and edited
         "svg.hashsalt": "navsim",
         "text.color": INK,
         "text.parse_math": False,  # a landmark may be called $x^$

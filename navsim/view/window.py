@@ -3,19 +3,30 @@
 import os
 
 from navsim.errors import InputError
+from navsim.view.wording import printable
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 import pygame as pygame
 
+Size = tuple[int, int]
 
-def open_window(title: str, size: tuple[int, int]) -> pygame.Surface:
-    """A resizable window. With no display SDL would open one that nobody can see, which is refused."""
+SMALLEST: Size = (640, 400)
+
+
+def need_display(remedy: str) -> None:
+    """With no display SDL would open a window that nobody can see, which is refused."""
     try:
         pygame.display.init()
         if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
-            raise pygame.error("no display")
-        pygame.display.set_caption(title)
-        return pygame.display.set_mode(size, pygame.RESIZABLE)
+            pygame.display.quit()
+            raise pygame.error("there is no display")
     except pygame.error as error:
-        raise InputError(f"A window cannot be opened ({error}). Copy the run folder to a desktop.") from None
+        raise InputError(f"A window cannot be opened: {error}. {remedy}") from None
+
+
+def open_window(title: str, size: Size, remedy: str) -> pygame.Window:
+    need_display(remedy)
+    window = pygame.Window(f"{printable(title)} · navsim", size, resizable=True)
+    window.minimum_size = SMALLEST
+    return window

@@ -1,0 +1,83 @@
+"""Playback as a GIF or an MP4. Neither needs a display."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from navsim.errors import InputError
+from navsim.view.ground import DARK_SURROUND, DUSK, SURROUND
+from navsim.view.pen import WHITE, blend
+from navsim.view.player import Player
+from navsim.view.style import FAINT, FLOOR, GOAL, INK, MUTED, SOLID, colours
+from navsim.view.window import Size, pygame
+
+_FRAME_RATES = {".gif": 12.5, ".mp4": 30}  # a GIF counts time in hundredths of a second
+
+
+def check_movie(path: Path, overwrite: bool) -> None:
+    """Find out before the work, and not after it, that the movie could not be saved."""
+    if path.suffix.lower() not in _FRAME_RATES:
+        raise InputError(f"{path}: is not a kind of movie that navsim writes. End the name with .gif or .mp4.")
+    if path.suffix.lower() == ".mp4" and not find_spec("imageio_ffmpeg"):
+        raise InputError("An MP4 needs navsim's video extra: pip install imageio-ffmpeg. A GIF needs nothing more.")
+    if path.is_dir() or (path.exists() and not overwrite):
+        raise InputError(f"{path}: already exists. Choose another name{'' if path.is_dir() else ', or --overwrite'}.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path.parent}: is not a folder. Make it, or save the movie elsewhere.")
+
+
+def save_movie(player: Player, path: Path, size: Size, watched: Sequence[str]) -> None:
+    """One trip for each name in `watched`, with that agent selected. The file appears only when it is whole."""
+    kind = path.suffix.lower()
+    rate = _FRAME_RATES[kind]
+    frames = _frames(player, size, watched, rate)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, f"draft{kind}").absolute()
+        if kind == ".gif":
+            _write_gif(frames, draft, size, rate, colours(player.agents).values())
+        else:
+            _write_mp4(frames, draft, size, rate)
+        draft.replace(path)
+
+
+def _frames(player: Player, size: Size, watched: Sequence[str], rate: float) -> Iterator[bytes]:
+    surface, first = pygame.Surface(size), player.trips_played
+    while (trip := player.trips_played - first) < len(watched):
+        player.select(watched[trip])
+        player.draw(surface, bare=True)
+        yield pygame.image.tobytes(surface, "RGB")
+        player.tick(1 / rate)
+
+
+def _write_gif(frames: Iterable[bytes], path: Path, size: Size, rate: float, inks: Iterable[str]) -> None:
+    palette = _palette(list(dict.fromkeys([INK, *inks])))
+    first, *rest = (
+        Image.frombytes("RGB", size, frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames
+    )
+    first.save(path, save_all=True, append_images=rest, duration=1000 / rate, loop=0, optimize=True)
+
+
+def _palette(inks: Sequence[str]) -> Image.Image:
+    """Tints of each ink on each paper. With one palette throughout, a frame stores only what has changed."""
+    fixed = [WHITE, FLOOR, SURROUND, DUSK, DARK_SURROUND, FAINT, MUTED, SOLID, blend(FLOOR, 0.45, SURROUND)]
+    fixed += [blend(GOAL, strength, FLOOR) for strength in (0.5, 1)]
+    papers = (WHITE, FLOOR, DUSK)
+    strengths = np.linspace(0, 1, min((255 - len(fixed)) // (len(inks) * len(papers)), 8) + 1)[1:]
+    tints = [blend(ink, strength, paper) for ink in inks for paper in papers for strength in strengths]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(b"".join(bytes.fromhex(colour[1:]) for colour in dict.fromkeys(fixed + tints)))
+    return palette
+
+
+def _write_mp4(frames: Iterable[bytes], path: Path, size: Size, rate: float) -> None:
+    from imageio_ffmpeg import write_frames  # type: ignore[import-untyped, import-not-found, unused-ignore]
+
+    with closing(write_frames(str(path), size, fps=rate, quality=7, macro_block_size=2)) as writer:
+        writer.send(None)
+        for frame in frames:
+            writer.send(frame)

@@ -1,0 +1,59 @@
+"""Settings in plain words, for captions and the methods."""
+
+from navsim.world.schema import Condition
+
+_PLAIN = Condition()
+
+
+def printable(text: str) -> str:
+    """One line, without the control characters that SDL and SVG refuse."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def changes(condition: Condition) -> list[str]:
+    """A phrase for each thing that a condition changes."""
+    lesion = "" if condition.lesion_target == "random" else f" ({condition.lesion_target})"
+    senses = condition.senses.model_dump(exclude_unset=True)
+    phrases = {
+        "dark": "no landmark or wall can be seen",
+        "carried": "carried to the release point",
+        "haze": f"landmarks are sensed with {condition.haze:g} times the noise",
+        "lesion": f"{condition.lesion:.0%} of units are silenced{lesion}",
+        "lesion_target": "",
+        "retrain": "the read-out is refitted",
+        "senses": ", ".join(f"{name.replace('_', ' ')} is {_setting(value)}" for name, value in senses.items()),
+        "hide": f"{_some(condition.hide)} hidden",
+        "move": f"{_some(condition.move)} moved",
+        "resize": f"{_some(condition.resize)} resized",
+        "turn_cards": f"cards turned by {_turns(condition.turn_cards)}",
+        "remove_cards": f"{_some(condition.remove_cards)} removed",
+        "walls": "walls added",
+        "obstacles": "obstacles added",
+        "arena": "the arena is changed",
+    }
+    changed = [name for name, value in condition if (senses if name == "senses" else value != getattr(_PLAIN, name))]
+    return [phrase for name in changed if (phrase := phrases.get(name, f"{name.replace('_', ' ')} changed"))]
+
+
+def describe(condition: Condition) -> str:
+    return "; ".join(changes(condition)) or "nothing changes"
+
+
+def moves_cues(condition: Condition) -> bool:
+    return bool(condition.move or condition.turn_cards)
+
+
+def _setting(value: float | bool) -> str:
+    return ("on" if value else "off") if isinstance(value, bool) else f"{value:g}"
+
+
+def _some(names: float | tuple[str, ...] | dict) -> str:
+    if isinstance(names, float | int):
+        return "landmarks"
+    return ", ".join(names) if len(names) <= 3 else f"{len(names)} cues"
+
+
+def _turns(turns: float | dict[str, float]) -> str:
+    if isinstance(turns, dict):
+        return ", ".join(f"{degrees:.0f}° ({name})" for name, degrees in turns.items())
+    return f"{turns:g}°"
