@@ -65,13 +65,15 @@ class LiveTrip:
         if not self.ended:
             self._note(self.simulation.advance(_CARRY_ON, self._action if action is None else action[None]))
 
-    def take_over(self) -> None:
-        """Lift the step limit, and take back a declaration if there has been one."""
+    def take_over(self, step: int) -> None:
+        """Lift the step limit. An agent that has stopped is taken to have stood still until `step`."""
         simulation = self.simulation
         simulation.rules = simulation.rules._replace(homing_steps=limits.STEPS)
         if simulation.episodes["phase"][0] == ENDED:
             simulation.episodes["phase"], simulation.episodes["success"] = HOMING, False
             simulation.outcomes[:] = RUNNING
+        while self._log.rows <= step:
+            self._note(self._look_round())
 
     def hand_back(self) -> None:
         steps = int(self.simulation.episodes["leg_steps"][0]) + self._rules.homing_steps
@@ -83,7 +85,7 @@ class LiveTrip:
         return self._log.trip(frame.outward(episode["goal"]), release, bool(episode["success"]), self.ended)
 
     def _look_round(self) -> np.ndarray:
-        """An observation where the agent has been put down, which must not end the trip."""
+        """A step on the spot, which must not end the trip."""
         rows = self.simulation.advance(_CARRY_ON, _STAND_STILL)
         self.simulation.episodes["phase"], self.simulation.outcomes[:] = HOMING, RUNNING
         return rows

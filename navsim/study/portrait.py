@@ -69,13 +69,24 @@ def _measured(portrait: Portrait, code: Code, experience: Experience, world: Wor
     activity = np.nan_to_num(np.concatenate(activities), posinf=0, neginf=0)
     bins = (heading / (2 * np.pi) % 1 * _HEADING_BINS).astype(int) % _HEADING_BINS
     sums, counts = _binned(activity, bins, _HEADING_BINS)
+    curves, maps = (sums / counts.clip(1)).astype(np.float32), _rate_maps(activity, frame.outward(position), world)
+    if code.watches_outbound:  # a path integrator's fields are anchored to the goal, and not to the room
+        from_goal = _rate_maps(activity, frame.outward((walks.position - walks.position[0]).reshape(-1, 2)), world)
+        if _contrast(from_goal) > _contrast(maps):
+            maps, goal = from_goal, frame.middle
     return replace(
         portrait,
-        rate_maps=_rate_maps(activity, frame.outward(position), world),
-        heading_curves=(sums / counts.clip(1)).astype(np.float32),
+        # A code built on the ring may hand out other units.
+        panel="grid" if portrait.panel == "ring" and _contrast(curves) < _contrast(maps) else portrait.panel,
+        rate_maps=maps,
+        heading_curves=curves,
         activation=_activation(np.concatenate(net_inputs), activity) if net_inputs else np.empty(0),
         goal=goal,
     )
+
+
+def _contrast(tuning: np.ndarray) -> float:
+    return float(np.nanvar(tuning.reshape(len(tuning), -1).astype(float), axis=1).sum())
 
 
 def _binned(activity: np.ndarray, bins: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -90,6 +101,8 @@ def _rate_maps(activity: np.ndarray, position: np.ndarray, world: World) -> np.n
     floor = world.layout().floor
     low, high = np.reshape(floor.bounds, (2, 2))
     shape = np.ceil(_BINS_ACROSS * (high - low) / (high - low).max()).astype(int)
+    inside = ((position >= low) & (position <= high)).all(axis=1)
+    activity, position = activity[inside], position[inside]
     east, north = ((position - low) / (high - low) * shape).astype(int).clip(0, shape - 1).T
     sums, counts = (
         gaussian_filter(each.reshape(-1, *shape[::-1]), (0, _SMOOTHING, _SMOOTHING))

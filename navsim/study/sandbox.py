@@ -218,9 +218,10 @@ class Sandbox(Player):
         live = self.live[self.selected]
         while not live.homing:
             self.reach(live.trip().last + 1)
-        live.take_over()
+        latest = super().reach(math.inf)
+        live.take_over(int(latest))
         self.steering, self.paused = True, False
-        self.seek(super().reach(math.inf))
+        self.seek(latest)
         self.say("Enter declares that you are home")
 
     def _hand_back(self) -> None:

@@ -14,6 +14,7 @@ from navsim.world.schema import Condition
 SURROUND, DUSK, DARK_SURROUND = "#E7EBEF", "#C3C8D4", "#A9B0C0"
 
 _MOST_NAMES = 60
+_SHARP = 1.8  # from this size of pen unit on, pixels are small enough as they are
 _POINT = 1.6  # pen units to the points that names are arranged in
 
 
@@ -24,32 +25,35 @@ class Ground:
         self.condition, self.camera, self.size = condition, camera, size
         self.layout = lay_out(world, condition)
         self.floor, self.surround = (DUSK, DARK_SURROUND) if condition.dark else (FLOOR, SURROUND)
-        self.under = pygame.Surface(size)
+        fine = 2 if unit < _SHARP else 1  # curves are drawn large and shrunk, which smooths them
+        self._pixels = lambda points: (camera.pixels(points) + 0.5) * fine - 0.5
+        large = Pen(pygame.Surface((size[0] * fine, size[1] * fine)), unit * fine)
+        self._draw_floor(large, world)
+        self._draw_walls(large, camera.scale * fine)
+        self.under = pygame.transform.smoothscale(large.surface, size)
         self.over: list[tuple[pygame.Surface, pygame.Rect]] = []
         pen = Pen(self.under, unit)
-        self._draw_floor(pen, world)
-        self._draw_walls(pen)
         self._draw_changes(pen, lay_out(world), len(world.landmarks))
         self._name_landmarks(pen, len(world.landmarks))
 
     def _draw_floor(self, pen: Pen, world: World) -> None:
-        edge = self.camera.pixels(np.array(self.layout.floor.exterior.coords))
+        edge = self._pixels(np.array(self.layout.floor.exterior.coords))
         pen.surface.fill(self.surround)
         paper = (
             blend(self.floor, 0.45, self.surround) if world.outline and not self.layout.arena.visible else self.floor
         )
         pygame.draw.polygon(pen.surface, paper, edge.tolist())
         if len(world.outline) > 2:
-            outline = self.camera.pixels(np.array(world.outline))
+            outline = self._pixels(np.array(world.outline))
             pygame.draw.polygon(pen.surface, self.floor, outline.tolist())
-            pen.line(outline, blend(MUTED, 0.8, self.floor), closed=True)
+            pen.line(outline, blend(MUTED, 0.8, self.floor), 1, closed=True)
         if self.layout.arena.visible:
             pen.line(edge, INK, 2)
         else:
             pen.dots(spaced(edge, pen.px(6)), blend(MUTED, 0.7, self.floor), 0.8)
 
-    def _draw_walls(self, pen: Pen) -> None:
-        pixels = self.camera.pixels
+    def _draw_walls(self, pen: Pen, scale: float) -> None:
+        pixels = self._pixels
         for corners in self.layout.obstacles:
             pygame.draw.polygon(pen.surface, SOLID, pixels(corners).tolist())
         for number, wall in enumerate(pixels(self.layout.walls.reshape(-1, 2, 2))):
@@ -64,7 +68,7 @@ class Ground:
             *(each[self.layout.shown] for each in (self.layout.landmarks, self.layout.sizes)), strict=True
         ):
             if size:
-                pen.circle(pixels(place), min(size / 2 * self.camera.scale, 5000), SOLID)
+                pen.circle(pixels(place), min(size / 2 * scale, 5000), SOLID)
 
     def _draw_changes(self, pen: Pen, plain: Layout, free: int) -> None:
         """Where cues were while the agents learned them."""
@@ -81,9 +85,11 @@ class Ground:
         layout, point = self.layout, _POINT * pen.unit
         shown = np.flatnonzero(layout.shown[:free])
         names = [layout.names[index] for index in shown] + [card.name for card in layout.cards]
-        centre = np.array(layout.floor.centroid.coords[0])
-        middles = [0.94 * layout.card_line(card)[45] + 0.06 * centre for card in layout.cards]  # clear of the card
-        places = self.camera.pixels(np.reshape([*layout.landmarks[shown], *middles], (-1, 2)))
+        cards = [self.camera.pixels(layout.card_line(card)) for card in layout.cards]
+        centre = self.camera.pixels(np.array(layout.floor.centroid.coords[0]))
+        inwards = [(centre - card[45]) / np.linalg.norm(centre - card[45]) for card in cards]
+        middles = [card[45] + pen.px(14) * way for card, way in zip(cards, inwards, strict=True)]
+        places = np.reshape([*self.camera.pixels(layout.landmarks[shown]), *middles], (-1, 2))
         ink = MUTED if self.condition.dark else INK
         marker = pen.marker(TRIANGLE, ink, 5 if len(shown) <= _MOST_NAMES else 3)
         self.over += [(marker, marker.get_rect(center=at)) for at in places[: len(shown)].round().tolist()]
@@ -97,8 +103,10 @@ class Ground:
         if layout.arena.visible:  # rather not across a wall
             corners = self.camera.pixels(np.reshape(layout.floor.bounds, (2, 2)))
             low, high = np.maximum(low, corners.min(axis=0) + 2), np.minimum(high, corners.max(axis=0) - 2)
-        spots = arrange(places[in_view] / point, sizes / point, low / point, high / point)
-        for place, image, spot in zip(places[in_view], images, spots, strict=True):
+        kept_clear = np.concatenate([places[in_view], *(card[::3] for card in cards[:_MOST_NAMES])])
+        sizes = np.pad(sizes, ((0, len(kept_clear) - len(sizes)), (0, 0)))
+        spots = arrange(kept_clear / point, sizes / point, low / point, high / point)
+        for place, image, spot in zip(places[in_view], images, spots, strict=False):
             if spot:
                 self.over.append((image, image.get_rect(center=(place + spot.offset * point).round().tolist())))
                 if spot.tie is not None:

@@ -81,6 +81,7 @@ class Sidebar:
         caption = pygame.Rect(
             area.left, area.top + pen.px(8), area.width, pen.px(34 if area.width < pen.px(480) else 17)
         )
+        caption.height += pen.px(4)
         self._panel_area = pygame.Rect(
             area.left, caption.bottom + 2, area.width, max(area.bottom - caption.bottom - 2, 20)
         )

@@ -191,7 +191,7 @@ class Ring(Panel):
         levels = _of_peak(moment.trip, moment.row(moment.trip))
         for letter, way in zip("ENWS", np.array([(1, 0), (0, -1), (-1, 0), (0, 1)]), strict=True):
             pen.text(letter, 11, MUTED, center=(self.area.center + 0.46 * self._reach * way).tolist())
-        pen.dots(self._roots[np.isfinite(levels)], blend(self.colour, 0.45), 1.5)
+        pen.circle(self.area.center, 0.58 * self._reach + 1, blend(self.colour, 0.45), 2)
         for cell in np.flatnonzero(levels > 0.02):
             tip = self._roots[cell] + 0.42 * self._reach * levels[cell] * self._ways[cell]
             pen.line([self._roots[cell], tip], blend(self.colour, 0.4 + 0.6 * round(levels[cell], 1)), 3)

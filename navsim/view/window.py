@@ -27,6 +27,6 @@ def need_display(remedy: str) -> None:
 
 def open_window(title: str, size: Size, remedy: str) -> pygame.Window:
     need_display(remedy)
-    window = pygame.Window(f"{printable(title)} · navsim", size, resizable=True)
+    window = pygame.Window(f"navsim: {printable(title)}", size, resizable=True)
     window.minimum_size = SMALLEST
     return window

@@ -15,9 +15,9 @@ def changes(condition: Condition) -> list[str]:
     lesion = "" if condition.lesion_target == "random" else f" ({condition.lesion_target})"
     senses = condition.senses.model_dump(exclude_unset=True)
     phrases = {
-        "dark": "no landmark or wall can be seen",
-        "carried": "carried to the release point",
-        "haze": f"landmarks are sensed with {condition.haze:g} times the noise",
+        "dark": "no landmark or wall is seen",
+        "carried": "carried to the start",
+        "haze": f"landmark noise ×{condition.haze:g}",
         "lesion": f"{condition.lesion:.0%} of units are silenced{lesion}",
         "lesion_target": "",
         "retrain": "the read-out is refitted",
