@@ -1,7 +1,8 @@
 """How fast does playback draw, and how soon does its window open?
 
 Frames are drawn at 1280×720 with five agents, once with each agent's panel, and timed by one core's CPU time.
-Handing a frame to the desktop is not included. Give a run's folder, or a small Alberta run is made first.
+Handing a frame to the desktop is not included. Give the folder of a run with the default agents and
+conditions, or a small Alberta run is made first.
 """
 
 import os
@@ -16,7 +17,7 @@ import numpy as np
 
 import navsim
 from navsim.view.playback import Playback
-from navsim.view.player import FRAME_RATE, SIZE, Player
+from navsim.view.player import FRAME_RATE, SIZE, Player, Shot
 from navsim.view.window import pygame
 
 FRAMES, OPENINGS = 600, 5
@@ -62,8 +63,9 @@ def main(folder: Path) -> None:
         player = Playback(run)
         player.select(agent)
         show(agent, frame_times(player))
-    player = Playback(run, run.conditions[-1] if "dark" not in run.conditions else "dark")
-    show(f"lost agents ({player.condition})", frame_times(player))
+    player = Playback(run)
+    player.set_up(Shot(player.selected, "dark"))
+    show("lost agents, in the dark", frame_times(player))
     player = Playback(run)
     show("zooming on every frame", frame_times(player, lambda frame: player.zoom(1.01 if frame % 200 < 100 else 0.99)))
     show("sandbox", frame_times(Sandbox(run.world, train_all(run.world, None, seed=0))))

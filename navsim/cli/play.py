@@ -2,6 +2,8 @@
 
 import re
 import shlex
+from collections.abc import Sequence
+from itertools import cycle, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,9 +26,11 @@ def play(
     ],
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a .gif or .mp4, with no window.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --save replace a file.")] = False,
-    condition: Annotated[str | None, typer.Option(help="The condition to start in.")] = None,
+    condition: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The condition. A movie of a run has a trip for each.")
+    ] = None,
     watch: Annotated[
-        str | None, typer.Option(metavar="A,B", help="The agent to select. A movie has a trip for each one named.")
+        str | None, typer.Option(metavar="A,B", help="The agent to select. A movie has a trip for each.")
     ] = None,
     trip: Annotated[int | None, typer.Option(help="The recorded trip to start at.", show_default="1")] = None,
     speed: Annotated[float, typer.Option(min=1 / 16, max=16, help="1 is twenty steps a second.")] = 1.0,
@@ -39,6 +43,7 @@ def play(
     jobs: Jobs = None,
 ) -> None:
     """Replay a run's trips, or play with trained agents in a world."""
+    from navsim.view.player import Shot
     from navsim.view.window import need_display
 
     pixels = _size(size or ("960x540" if save and save.suffix.lower() == ".gif" else "1280x720"))
@@ -46,34 +51,33 @@ def play(
         from navsim.view.movie import check_movie, save_movie
 
         check_movie(save, overwrite)
+    conditions: Sequence[str | None] = names_from(condition) or [None]
     if Path(source).is_dir():
         if agents or settings or seed is not None:
             raise InputError("--agents, --seed and --set are for a world's sandbox. To select an agent, use --watch.")
-        player, rivals = _playback(source, condition, 1 if trip is None else trip)
+        player, rivals = _playback(source, 1 if trip is None else trip)
     else:
         if not (Path(source).exists() or Path(source).suffix or source in bundled_worlds()):
             raise InputError(f"{source}: is neither a run's folder nor a world. {suggest(source, bundled_worlds())}")
-        if trip is not None:
-            raise InputError("--trip is for a run's folder. In the sandbox, T starts a new trip.")
+        if trip is not None or len(conditions) > 1:
+            raise InputError("--trip, and more than one condition, are for a run's folder. Make one with 'navsim run'.")
         world = world_from(source, settings)
-        world.condition(condition)
+        world.condition(conditions[0])
         if not save:
             need_display(no_display_remedy(source))
         from navsim.study.sandbox import Sandbox, train_all
 
         codes = train_all(world, names_from(agents), seed or 0, jobs, progress)
-        player, rivals = (
-            Sandbox(world, codes, seed or 0, condition),
-            [code.name for code in codes if not code.reference],
-        )
+        player = Sandbox(world, codes, seed or 0, conditions[0])
+        rivals = [code.name for code in codes if not code.reference]
 
     watched = names_from(watch) or rivals or player.agents[:1]
-    for name in watched:
-        if name not in player.agents:
-            raise InputError(f"--watch: there is no agent '{name}'. {suggest(name, player.agents)}")
-    player.selected, player.speed = watched[0], speed
+    shots = list(islice(map(Shot, cycle(watched), cycle(conditions)), max(len(watched), len(conditions))))
+    for shot in reversed(shots):  # checks every name, and leaves the first in place
+        player.set_up(shot)
+    player.speed = speed
     if save:
-        save_movie(player, save, pixels, watched)
+        save_movie(player, save, pixels, shots)
         say(f"Saved {save} ({save.stat().st_size / 1e6:.1f} MB)")
     else:
         player.run(pixels, no_display_remedy(source))
@@ -83,12 +87,12 @@ def no_display_remedy(source: object) -> str:
     return f"Save a movie instead: navsim play {shlex.quote(str(source))} --save trips.gif"
 
 
-def _playback(folder: str, condition: str | None, trip: int) -> tuple["Player", list[str]]:
+def _playback(folder: str, trip: int) -> tuple["Player", list[str]]:
     from navsim.study.run_folder import load_run
     from navsim.view.playback import Playback
 
     run = load_run(folder)
-    return Playback(run, condition, trip), run.rivals
+    return Playback(run, trip), run.rivals
 
 
 def _size(text: str) -> tuple[int, int]:

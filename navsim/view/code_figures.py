@@ -8,7 +8,7 @@ from matplotlib.ticker import LogLocator
 
 from navsim.analysis.scores import true_distance
 from navsim.errors import InputError
-from navsim.view.figures import chosen, entitle, plot_world
+from navsim.view.figures import entitle, plot_world
 from navsim.view.records import Run
 from navsim.view.style import FAINT, FLOOR, INK, colours
 from navsim.view.wording import printable
@@ -20,7 +20,7 @@ _LEAST_RATIO = 8  # of the ends of the scale, so that chance differences do not 
 
 def plot_distances(ax: Axes, run: Run, agent: str, condition: str | None = None) -> Axes:
     """The distance estimated at release, against the true one."""
-    episodes = run.episodes_of(agent, chosen(run, agent, condition))
+    episodes = run.episodes_of(agent, run.chosen(agent, condition))
     episodes = episodes.iloc[:: len(episodes) // _MOST_DOTS + 1]
     truth, estimate, units = true_distance(episodes), episodes["distance_estimate"], run.world.units
     ax.axline((0, 0), slope=1, color=FAINT, zorder=0)
@@ -41,7 +41,7 @@ def plot_distances(ax: Axes, run: Run, agent: str, condition: str | None = None)
 
 def plot_errors(ax: Axes, run: Run, agent: str, condition: str | None = None) -> Axes:
     """How far the believed goal is from the true one, by where the agent was released. Codes share one scale."""
-    condition = chosen(run, agent, condition)
+    condition = run.chosen(agent, condition)
     floor = run.world.layout(condition).floor
     west, south, east, north = floor.bounds
     maps = {name: _error_map(run, name, condition) for name in {agent, *run.rivals}}
@@ -79,7 +79,7 @@ def _error_map(run: Run, agent: str, condition: str) -> np.ndarray:
 
 def plot_tuning(ax: Axes, run: Run, agent: str, count: int = 12) -> Axes:
     """An even sample of a code's units: by heading for a ring, and otherwise over the floor."""
-    chosen(run, agent, None)
+    run.chosen(agent, None)
     portrait, colour = run.portraits.get(agent), colours(run.agents)[agent]
     if portrait is None or not portrait.rate_maps.size:
         raise InputError(f"{agent} has no units to draw. Return their activity in its Estimate.")

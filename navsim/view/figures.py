@@ -63,17 +63,9 @@ def entitle(ax: Axes, title: str) -> Axes:
     return ax
 
 
-def chosen(run: Run, agent: str | None, condition: str | None) -> str:
-    """Check the names, and return the condition, which is the first unless one is given."""
-    for kind, name, known in (("agent", agent, run.agents), ("condition", condition, run.conditions)):
-        if name is not None and name not in known:
-            raise InputError(f"The run has no {kind} '{name}'. {suggest(name, known)}")
-    return condition or run.conditions[0]
-
-
 def plot_routes(ax: Axes, run: Run, agent: str, condition: str | None = None, count: int = 10) -> Axes:
     """An agent's first few ways home, each from a dot to its goal. A cross marks a failure's end."""
-    condition = chosen(run, agent, condition)
+    condition = run.chosen(agent, condition)
     plot_world(ax, run.world, condition, names=False)
     trips = [trip for key, trip in run.trips.items() if key[:2] == (agent, condition)][:count]
     _goals(ax, run.world, trips)
@@ -83,7 +75,7 @@ def plot_routes(ax: Axes, run: Run, agent: str, condition: str | None = None, co
 
 def plot_trip(ax: Axes, run: Run, condition: str | None = None, episode: int = 0) -> Axes:
     """Every agent on one recorded trip. The way out is dotted."""
-    condition = chosen(run, None, condition)
+    condition = run.chosen(None, condition)
     keys = {agent: TripKey(agent, condition, run.seeds[0], episode) for agent in run.agents}
     if any(key not in run.trips for key in keys.values()):
         raise InputError(f"Episode {episode} was not recorded. Choose an earlier one, or record more.")

@@ -12,11 +12,11 @@ from PIL import Image
 from navsim.errors import InputError
 from navsim.view.ground import DARK_SURROUND, DUSK, SURROUND
 from navsim.view.pen import WHITE, blend
-from navsim.view.player import Player
+from navsim.view.player import Player, Shot
 from navsim.view.style import FAINT, FLOOR, GOAL, INK, MUTED, SOLID, colours
 from navsim.view.window import Size, pygame
 
-_FRAME_RATES = {".gif": 12.5, ".mp4": 30}  # a GIF counts time in hundredths of a second
+_FRAME_RATES = {".gif": 100 / 6, ".mp4": 30}  # a GIF counts time in hundredths of a second
 
 
 def check_movie(path: Path, overwrite: bool) -> None:
@@ -31,11 +31,11 @@ def check_movie(path: Path, overwrite: bool) -> None:
         raise InputError(f"{path.parent}: is not a folder. Make it, or save the movie elsewhere.")
 
 
-def save_movie(player: Player, path: Path, size: Size, watched: Sequence[str]) -> None:
-    """One trip for each name in `watched`, with that agent selected. The file appears only when it is whole."""
+def save_movie(player: Player, path: Path, size: Size, shots: Sequence[Shot]) -> None:
+    """One trip for each shot. The file appears only when it is whole."""
     kind = path.suffix.lower()
     rate = _FRAME_RATES[kind]
-    frames = _frames(player, size, watched, rate)
+    frames = _frames(player, size, shots, rate)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, f"draft{kind}").absolute()
         if kind == ".gif":
@@ -45,13 +45,15 @@ def save_movie(player: Player, path: Path, size: Size, watched: Sequence[str]) -
         draft.replace(path)
 
 
-def _frames(player: Player, size: Size, watched: Sequence[str], rate: float) -> Iterator[bytes]:
-    surface, first = pygame.Surface(size), player.trips_played
-    while (trip := player.trips_played - first) < len(watched):
-        player.select(watched[trip])
-        player.draw(surface, bare=True)
-        yield pygame.image.tobytes(surface, "RGB")
-        player.tick(1 / rate)
+def _frames(player: Player, size: Size, shots: Sequence[Shot], rate: float) -> Iterator[bytes]:
+    surface = pygame.Surface(size)
+    for shot in shots:
+        player.set_up(shot)
+        before = player.trips_played
+        while player.trips_played == before:
+            player.draw(surface, bare=True)
+            yield pygame.image.tobytes(surface, "RGB")
+            player.tick(1 / rate)
 
 
 def _write_gif(frames: Iterable[bytes], path: Path, size: Size, rate: float, inks: Iterable[str]) -> None:
@@ -59,7 +61,7 @@ def _write_gif(frames: Iterable[bytes], path: Path, size: Size, rate: float, ink
     first, *rest = (
         Image.frombytes("RGB", size, frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames
     )
-    first.save(path, save_all=True, append_images=rest, duration=1000 / rate, loop=0, optimize=True)
+    first.save(path, save_all=True, append_images=rest, duration=round(1000 / rate), loop=0, optimize=True)
 
 
 def _palette(inks: Sequence[str]) -> Image.Image:

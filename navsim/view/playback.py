@@ -1,7 +1,7 @@
 """Replaying a run's recorded trips."""
 
-from navsim.errors import InputError, suggest, whole_number
-from navsim.view.player import Control, Player
+from navsim.errors import InputError, whole_number
+from navsim.view.player import Control, Player, Shot
 from navsim.view.records import Portrait, Run, TripKey
 from navsim.view.scene import Moment
 from navsim.view.window import pygame
@@ -14,16 +14,18 @@ _PLAIN = Condition()
 class Playback(Player):
     """The trips of a run's first seed, which are those that have the units' activity."""
 
-    def __init__(self, run: Run, condition: str | None = None, trip: int = 1) -> None:
+    def __init__(self, run: Run, trip: int = 1) -> None:
         self._run, self._conditions = run, {name: run.world.condition(name) for name in run.conditions}
         self._count = max((key.episode + 1 for key in run.trips), default=0)
         if not self._count:
             raise InputError("The run has no recorded trips. Repeat it with --record 10.")
-        if condition is not None and condition not in self._conditions:
-            raise InputError(f"The run has no condition '{condition}'. {suggest(condition, self._conditions)}")
         super().__init__(run.world, run.agents, self._conditions.values())
-        self.condition = condition or run.conditions[0]
+        self.condition = run.conditions[0]
         self.episode = whole_number("trip", trip, 1, self._count) - 1
+
+    def set_up(self, shot: Shot) -> None:
+        super().set_up(shot)
+        self.condition = self._run.chosen(None, shot.condition)
 
     def moment(self) -> Moment:
         run = self._run

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navsim.errors import InputError, suggest
 from navsim.view.chrome import Footer, draw_help, draw_notice
 from navsim.view.pen import WHITE, Pen
 from navsim.view.scene import Moment, Scene
@@ -32,6 +33,13 @@ class Control(NamedTuple):
     meaning: str
     actions: Mapping[int, Callable[[], object]] = {}  # by key; none for the mouse
     hint: str = ""  # a word for the footer
+
+
+class Shot(NamedTuple):
+    """Whom to watch, and in which of a run's conditions."""
+
+    agent: str
+    condition: str | None = None
 
 
 class Player(ABC):
@@ -104,6 +112,11 @@ class Player(ABC):
 
         onward = select(self.agents.index(self.selected) + (-1 if self.shifted else 1))
         return {pygame.K_TAB: onward} | {pygame.K_1 + i: select(i) for i in range(min(len(self.agents), 9))}
+
+    def set_up(self, shot: Shot) -> None:
+        if shot.agent not in self.agents:
+            raise InputError(f"There is no agent '{shot.agent}' to watch. {suggest(shot.agent, self.agents)}")
+        self.select(shot.agent)
 
     def select(self, agent: str) -> None:
         self.selected = agent

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
+from navsim.errors import InputError, suggest
 from navsim.world.loading import World
 
 if TYPE_CHECKING:
@@ -138,6 +139,13 @@ class Run:
     def episodes_each(self) -> int:
         """How many episodes each agent met, in each condition and with each seed."""
         return int(self.episodes["episode"].max()) + 1
+
+    def chosen(self, agent: str | None, condition: str | None) -> str:
+        """Check the names, and return the condition, which is the first unless one is given."""
+        for kind, name, known in (("agent", agent, self.agents), ("condition", condition, self.conditions)):
+            if name is not None and name not in known:
+                raise InputError(f"The run has no {kind} '{name}'. {suggest(name, known)}")
+        return condition or self.conditions[0]
 
     def episodes_of(self, agent: str, condition: str) -> "pd.DataFrame":
         return self.episodes[(self.episodes["agent"] == agent) & (self.episodes["condition"] == condition)]
