@@ -12,3 +12,5 @@ from .firing import TuningCurves as TuningCurves
 from .firing import rate_maps as rate_maps
 from .firing import spatial_information as spatial_information
 from .firing import tuning_curves as tuning_curves
+from .remapping import compare_fields as compare_fields
+from .remapping import fenton_style as fenton_style

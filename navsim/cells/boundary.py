@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navsim.cells.gaussians import sharpness, sum_over_rays
+from navsim.cells.gaussians import sharpness, sum_over_rays, thresholded
 from navsim.cells.population import Population
 from navsim.errors import whole_number
 from navsim.sim.scene import Scene
@@ -107,7 +107,7 @@ class BoundaryPlaceCells(Population):
 
     def respond(self, wall_ranges: np.ndarray, heading: np.ndarray | None = None) -> np.ndarray:
         drive = self._drive(self.pool.respond(wall_ranges, heading)) / self._highest
-        return _thresholded(drive, self.threshold, self.peak)
+        return thresholded(drive, self.threshold, self.peak)
 
     def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
         return self.pool.features(scene, track)
@@ -151,7 +151,7 @@ class WallPlaceCells(Population):
         ranges = facing_east(wall_ranges, np.zeros(1) if heading is None else heading, 4)
         tunings = zip(ranges.T, self.distances.T, self.widths.T, self._weights.T, strict=True)
         walls = [_summed(seen[:, None], d, width, weight[:, None], self.side) for seen, d, width, weight in tunings]
-        return _thresholded(np.add.reduce(walls), self.threshold, self.peak)
+        return thresholded(np.add.reduce(walls), self.threshold, self.peak)
 
     def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
         return (scene.wall_ranges(track, 4),)
@@ -165,8 +165,3 @@ def _summed(
     arrays = (ranges.T / unit, distance / unit, sharpness(width / unit), weights)
     sum_over_rays(*(np.ascontiguousarray(array, np.float32) for array in arrays), rates)  # type: ignore[call-arg]
     return np.minimum(rates.T, np.asarray(most, np.float32))
-
-
-def _thresholded(drive: np.ndarray, threshold: np.ndarray | float, peak: np.ndarray) -> np.ndarray:
-    """Rates that are 0 up to the threshold, and `peak` from a drive of 1."""
-    return (((drive - threshold) / (1 - threshold)).clip(0, 1) * peak).astype(np.float32)

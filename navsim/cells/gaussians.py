@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from navsim.numerics.compiler import kernel
-from navsim.numerics.functions import exp32, f32
+from navsim.numerics.functions import exp32
 
 _SHARPEST = 1e12  # keeps squares finite in single precision
 
@@ -48,17 +48,22 @@ def sum_over_rays(ranges: Any, distances: Any, sharp: Any, weights: Any, rates: 
 
 
 @kernel
-def match_vectors(x: Any, y: Any, visible: Any, sources: Any, preferred: Any, sharp: Any, rates: Any) -> None:
-    """Fill (cells, steps) rates with the geometric mean of a Gaussian of the vector to each source in sight.
+def sum_over_vectors(x: Any, y: Any, visible: Any, sources: Any, preferred: Any, sharp: Any, sums: Any) -> None:
+    """Add to (2, cells, steps) sums a Gaussian of the vector to each source in sight, and its height, 1 / width.
 
     `x`, `y` and `visible` are (landmarks, steps); `sources`, `preferred` and `sharp` are (cells, inputs).
     """
-    for j in range(len(rates)):
-        for i in range(rates.shape[1]):
-            total = count = f32(0)
-            for k in range(sources.shape[1]):
-                source = sources[j, k]
-                dx = (x[source, i] - preferred[j, k].real) * sharp[j, k]
-                dy = (y[source, i] - preferred[j, k].imag) * sharp[j, k]
-                total, count = total + (dx * dx + dy * dy) * visible[source, i], count + visible[source, i]
-            rates[j, i] = exp32(-total / count) if count else 0
+    for j in range(len(sources)):
+        for k in range(sources.shape[1]):
+            source, vector, factor = np.uint64(sources[j, k]), preferred[j, k], sharp[j, k]
+            for i in range(sums.shape[2]):
+                dx, dy = (x[source, i] - vector.real) * factor, (y[source, i] - vector.imag) * factor
+                sums[0, j, i] += factor * visible[source, i] * exp32(-(dx * dx + dy * dy))
+                sums[1, j, i] += factor * visible[source, i]
+
+
+def thresholded(drive: np.ndarray, threshold: np.ndarray | float, peak: np.ndarray) -> np.ndarray:
+    """Rates that are 0 up to the threshold, and `peak` from a drive of 1."""
+    rates = drive - np.asarray(threshold, np.float32)
+    rates *= (peak / (1 - threshold)).astype(np.float32)
+    return np.minimum(rates.clip(0, out=rates), peak.astype(np.float32), out=rates)

@@ -3,20 +3,22 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navsim.cells.gaussians import match_vectors, sharpness
+from navsim.cells.gaussians import sharpness, sum_over_vectors, thresholded
 from navsim.cells.population import Population
 from navsim.errors import InputError, whole_number
 from navsim.sim.scene import Scene
 from navsim.sim.track import Track
 from navsim.world import limits
+from navsim.world.arguments import number
 from navsim.world.loading import WorldLike
 
 
 class LandmarkPlaceCells(Population):
     """Place fields built from vectors to landmarks, as Dawson, Boechler & Orsten (2005) propose.
 
-    A cell keeps the vectors from its centre to the nearest `inputs` landmarks in sight. Its rate is the geometric
-    mean of a Gaussian of each that it still sees, with a width of `width` × (1 + distance / `doubling`).
+    A cell keeps the vectors from its centre to the nearest `inputs` landmarks in sight. Its rate is a
+    thresholded mean of a Gaussian of each that it still sees. The width is `width` × (1 + distance / `doubling`),
+    and narrower Gaussians count for more, as in the models that sum over walls.
     """
 
     def __init__(
@@ -26,6 +28,7 @@ class LandmarkPlaceCells(Population):
         seed: int = 0,
         *,
         inputs: int = 4,
+        threshold: float = 0.2,
         width: ArrayLike | None = None,
         doubling: ArrayLike | None = None,
         centres: ArrayLike | None = None,
@@ -34,7 +37,8 @@ class LandmarkPlaceCells(Population):
         super().__init__(world, n, seed)
         if not self.scene().layout.names:
             raise InputError(f"{type(self).__name__} needs landmarks or cards, and the world has none. Add some.")
-        self.centres, self.peak = self.place(centres), self.per_cell("peak", peak).astype(np.float32)
+        self.centres, self.peak = self.place(centres), self.per_cell("peak", peak)
+        self.threshold = number("threshold", threshold, 0, 0.99)
         ranges, _, visible, _ = self.features(self.scene(), Track.standing(self.world, None, self.centres))
         order = np.argsort(np.where(visible, self._remoteness(ranges), np.inf), axis=1, kind="stable")
         self.landmarks = np.ascontiguousarray(order[:, : whole_number("inputs", inputs, 1, limits.LANDMARKS)])
@@ -52,9 +56,9 @@ class LandmarkPlaceCells(Population):
             for each in (lengths * np.cos(angles), lengths * np.sin(angles), visible)
         )
         preferred, sharp = (self.vectors / self.side).astype(np.complex64), sharpness(self.widths / self.side)
-        rates = np.empty((self.n, len(ranges)), np.float32)
-        match_vectors(x, y, seen, self.landmarks, preferred, sharp.astype(np.float32), rates)
-        return rates.T * self.peak
+        sums = np.zeros((2, self.n, len(ranges)), np.float32)
+        sum_over_vectors(x, y, seen, self.landmarks, preferred, sharp.astype(np.float32), sums)
+        return thresholded((sums[0] / sums[1].clip(1e-30)).T, self.threshold, self.peak)
 
     def features(self, scene: Scene, track: Track) -> tuple[np.ndarray, ...]:
         senses = scene.senses(track)
@@ -79,7 +83,9 @@ class LandmarkVectorCells(LandmarkPlaceCells):
         centres: ArrayLike | None = None,
         peak: ArrayLike = 15.0,
     ) -> None:
-        super().__init__(world, n, seed, inputs=1, width=width, doubling=doubling, centres=centres, peak=peak)
+        super().__init__(
+            world, n, seed, inputs=1, threshold=0, width=width, doubling=doubling, centres=centres, peak=peak
+        )
 
     def _remoteness(self, ranges: np.ndarray) -> np.ndarray:
         """Each landmark is chosen with a chance that falls as the square of its distance."""

@@ -1,0 +1,112 @@
+"""What happens to place fields when their box is stretched, or a barrier is put in?
+
+After O'Keefe & Burgess (1996). Four kinds of place cell are laid out in the small square, and then meet the other
+boxes with no further learning. The findings that they are held to are model-recalled.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from navsim import cells, load_world
+from navsim.analysis import compare_fields
+from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, measured, panels, plot_bars
+
+SIDE = 0.61
+BOXES = ("standard", "wide", "tall", "large", "barrier")
+POPULATIONS = {
+    "wall sums": cells.WallPlaceCells,
+    "boundary sums": cells.BoundaryPlaceCells,
+    "landmark vectors": cells.LandmarkPlaceCells,
+}
+EXAMPLE = (0.12, 0.27)  # the figure shows the cell whose field is nearest this place
+RECALLED = {"source": "O'Keefe & Burgess 1996 (model-recalled)"}
+
+
+def along(axis: str, fields: pd.DataFrame) -> dict[str, float]:
+    """What doubling the box along one axis does to the fields."""
+    across = "y" if axis == "x" else "x"
+    before, after = fields[f"{axis}_before"], fields[f"{axis}_after"]
+    near = abs(before - SIDE / 2) > SIDE / 4
+    growth = {name: fields[f"spread_{name}_after"] / fields[f"spread_{name}_before"] for name in "xy"}
+    return {
+        "miss_if_fixed": 100 * abs(after - before - SIDE * (before > SIDE / 2))[near].mean(),
+        "miss_if_scaled": 100 * abs(after - 2 * before)[near].mean(),
+        "elongation": np.exp(np.log(growth[axis] / growth[across]).mean()),
+        "split": (fields["fields_after"] > fields["fields_before"]).mean(),
+    }
+
+
+def measure(job: Job) -> dict[str, Any]:
+    if job["code"] in POPULATIONS:
+        population = POPULATIONS[job["code"]](job.world, n=job["cells"], seed=job.seed)
+    else:
+        population = cells.AgentUnits(job.world, job.trained(job["code"]), peak=15)
+    maps = {box: population.maps(box, job["bins"] * (2 if box in BOXES[1:4] else 1)) for box in BOXES}
+    fields = {box: compare_fields(maps["standard"], maps[box]) for box in BOXES[1:]}
+    stretched = pd.DataFrame([along("x", fields["wide"]), along("y", fields["tall"])]).mean().to_dict()
+    example = np.hypot(*(fields["wide"][["x_before", "y_before"]] - EXAMPLE).T.to_numpy()).argmin()
+    return {
+        **stretched,
+        **{f"silent_{box}": (each["fields_after"] == 0).mean() for box, each in fields.items()},
+        "doubled": (fields["barrier"]["new_field"] & (fields["barrier"]["fields_after"] > 1)).mean(),
+        **{f"map_{box}": maps[box].rates[fields["wide"].index[example]] for box in BOXES},
+    }
+
+
+def claims(results: Results) -> Iterator[Claim]:
+    for code in results.levels("code"):
+        own, name = results.where(code=code), code.replace(" ", "_")
+        text = f"Fields of {code} near a wall keep their distance to it, rather than scaling with the box (cm better)"
+        yield greater(f"{name}_keep_distance", text, own.of("miss_if_scaled"), own.of("miss_if_fixed"), **RECALLED)
+        text = f"Fields of {code} lengthen along the stretched axis more than across it"
+        yield greater(f"{name}_stretch", text, own.of("elongation"), 1, **RECALLED)
+        yield greater(f"{name}_split", f"Some fields of {code} split in a stretched box", own.of("split"), **RECALLED)
+        text = f"A barrier gives some cells of {code} a second field"
+        yield greater(f"{name}_double", text, own.of("doubled"), source="Hartley et al. 2000 (model-recalled)")
+        yield measured(f"{name}_silent", f"Share of {code} with no field in the large square", own.of("silent_large"))
+
+
+def figure(results: Results) -> dict[str, Figure]:
+    codes, world = results.levels("code"), load_world("stretched_box")
+    examples, axes = panels(len(codes) * len(BOXES), across=len(BOXES), size=(1.6, 1.6))
+    for ax, (code, box) in zip(axes, [(code, box) for code in codes for box in BOXES], strict=True):
+        rates, layout = results.arrays(f"map_{box}", code=code)[0], world.layout(box)
+        ax.imshow(
+            rates, origin="lower", extent=np.array(layout.floor.bounds)[[0, 2, 1, 3]], vmin=0, vmax=max(rates.max(), 1)
+        )
+        ax.plot(*layout.walls.reshape(-1, 2).T, color="white")
+        ax.set(
+            xlim=(0, 2 * SIDE), ylim=(0, 2 * SIDE), xticks=[], yticks=[], frame_on=False, xlabel=f"{rates.max():.1f} Hz"
+        )
+        ax.set(title=box if code == codes[0] else "", ylabel=code if box == BOXES[0] else "")
+    summary, axes = panels(3, size=(3.5, 2.6))
+    labels = {
+        "elongation": "growth along ÷ across",
+        "split": "share that split",
+        "doubled": "share doubled by a barrier",
+    }
+    for ax, (name, label) in zip(axes, labels.items(), strict=True):
+        plot_bars(ax, results, name, "code", xlabel="", ylabel=label)
+    return {"One cell of each kind in each box": examples, "All cells": summary}
+
+
+experiment = Experiment(
+    question=__doc__,
+    world="stretched_box",
+    settings={
+        "cells": Sized(128, tiny=12),
+        "bins": Sized(40, 30, 15),
+        "parameters.place_cell.units": Sized(128, tiny=12),
+    },
+    factors={"code": [*POPULATIONS, "place_cell"]},
+    seeds=Sized(8, quick=3, tiny=1),
+    measure=measure,
+    claims=claims,
+    figure=figure,
+)
+
+if __name__ == "__main__":
+    main(experiment)

@@ -1,0 +1,32 @@
+"""How fields change between one arena and another."""
+
+import numpy as np
+import pandas as pd
+
+from navsim.analysis.fields import find_fields
+from navsim.analysis.firing import RateMaps
+
+
+def compare_fields(before: RateMaps, after: RateMaps, *, least_peak: float = 1.0) -> pd.DataFrame:
+    """A row for each cell that had a field, with its strongest field's columns as `_before` and `_after`.
+
+    `fields_before` and `fields_after` count its fields. `new_field` says whether one is now centred where the cell
+    was all but silent. The other `_after` columns are NaN for a cell that has stopped firing.
+    """
+    old, new = (find_fields(maps, least_peak=least_peak) for maps in (before, after))
+    first, second = (each.groupby("cell").first().assign(fields=each["cell"].value_counts()) for each in (old, new))
+    table = first.join(second, lsuffix="_before", rsuffix="_after").fillna({"fields_after": 0})
+    rates = np.nan_to_num(before.rates).reshape(len(before.rates), -1)
+    there = rates[new["cell"], before.bins.index(new[["x", "y"]].to_numpy())]
+    return table.assign(new_field=table.index.isin(new["cell"][there < 0.01 * rates.max(axis=1)[new["cell"]]]))
+
+
+def fenton_style(places: np.ndarray, cards: np.ndarray, turns: np.ndarray, length: float) -> np.ndarray:
+    """Where fields go when cards turn about the origin, by a stand-in for the equation of Fenton et al. (2000).
+
+    A field turns by the cards' turns, weighted by nearness. It also shifts with the cards' own displacement,
+    the less so the greater the free `length`. Points are complex numbers.
+    """
+    nearness = 1 / abs(places[:, None] - cards).clip(1e-300)
+    shift = (cards * (np.exp(1j * (turns - turns.mean())) - 1)).sum() / length / nearness.sum(axis=1)
+    return places * np.exp(1j * nearness @ turns / nearness.sum(axis=1)) + np.exp(1j * turns.mean()) * shift
