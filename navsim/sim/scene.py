@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from navsim.numerics.compiler import kernel
-from navsim.numerics.functions import wrap
+from navsim.numerics.functions import atan2_32, wrap
 from navsim.numerics.streams import branch
 from navsim.sim.geometry import Walls, wall_range
 from navsim.sim.senses import VIEW, Senses
@@ -86,10 +86,9 @@ class Scene:
 
     def wall_ranges(self, track: Track, rays: int) -> np.ndarray:
         """(steps, rays): the distance to a wall, seen or only felt, along rays anticlockwise from the felt east."""
-        walls = self.walls._replace(seen=len(self.walls.pieces), circle_seen=self.walls.circle[2] > 0)
         angles, ranges = np.arange(rays) * math.tau / rays, np.empty((len(track), rays), np.float32)
         east = track.heading - self.felt_heading(track)
-        _cast(walls, self.inward(track.position), east, np.cos(angles), np.sin(angles), ranges)
+        _cast(self.walls, self.inward(track.position), east, np.cos(angles), np.sin(angles), ranges)
         ranges *= self.simulation.frame.diagonal
         return ranges
 
@@ -105,8 +104,23 @@ def _sense(stage: Stage, position: Any, heading: Any, seed: Any, moments: Any, r
 
 @kernel
 def _cast(walls: Walls, position: Any, east: Any, ahead: Any, left: Any, ranges: Any) -> None:
+    """Each wall is tried against only the rays in its arc, so that many walls cost little more than a few."""
+    count, circle = len(ahead), walls.circle
     for i in range(len(position)):
-        cos, sin = math.cos(east[i]), math.sin(east[i])
-        for ray in range(len(ahead)):
-            dx, dy = cos * ahead[ray] - sin * left[ray], sin * ahead[ray] + cos * left[ray]
-            ranges[i, ray] = wall_range(walls, position[i, 0], position[i, 1], dx, dy)
+        x, y, cos, sin = position[i, 0], position[i, 1], math.cos(east[i]), math.sin(east[i])
+        ranges[i] = 0
+        for index in range(-1 if circle[2] else 0, len(walls.pieces)):  # -1 stands for the circle
+            first, stop, straight = 0, count, int(index >= 0)
+            piece = walls.pieces[max(index, 0) : index + 1]
+            if straight:
+                start = atan2_32(piece[0, 1] - y, piece[0, 0] - x)
+                arc = wrap(atan2_32(piece[0, 3] - y, piece[0, 2] - x) - start)
+                low = (wrap(start + min(arc, 0.0) - east[i]) + math.tau) * count / math.tau
+                if abs(arc) < 3:  # otherwise the body is almost on the wall, and rounding could pick the wrong side
+                    first, stop = math.ceil(low - 0.01), math.floor(low + abs(arc) * count / math.tau + 0.01) + 1
+            alone = Walls(piece, 0, 0, straight, circle, not straight, 0)
+            for turn in range(first, stop):
+                ray = turn - count * ((turn >= count) + (turn >= 2 * count))
+                found = wall_range(alone, x, y, cos * ahead[ray] - sin * left[ray], sin * ahead[ray] + cos * left[ray])
+                if found and not 0 < ranges[i, ray] < found:
+                    ranges[i, ray] = found

@@ -1,9 +1,11 @@
 """Recorded tracks as their files give them: a table, DeepLabCut's CSV, or NPZ."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +22,8 @@ _FIELDS: Headings = {
     "heading": ("heading", "hd", "head direction", "direction", "angle", "theta"),
 }
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"}
-_ROWS_AT_ONCE, _ROWS_CHECKED = 10_000, 1_000
+_ROWS_AT_ONCE = 5_000
+_UNIT = re.compile(r"[(\[]?([a-zμ°]{1,12})[)\]]?")
 
 
 class Recording(NamedTuple):
@@ -39,6 +42,13 @@ def read_recording(path: Path, bodypart: str | None, least_likelihood: float) ->
     columns = table.coordinate_columns()
     columns |= {field: table.column(field, _FIELDS) for field, words in _FIELDS.items() if matches(table.header, words)}
     units = {field: unit for field, column in columns.items() if (unit := name_and_unit(table.header[column])[1])}
+    first = next(rows)
+    below = {field: _UNIT.fullmatch(first[1][column].casefold()) for field, column in columns.items()}
+    stated = {field: match[1] for field, match in below.items() if match and match[1] not in _MISSING}
+    if {"x", "y"} <= stated.keys():  # a row of units, as EthoVision writes
+        units |= stated
+    else:
+        rows = chain([first], rows)
     return Recording(_numbers(table, rows, columns, units), units)
 
 
@@ -72,30 +82,38 @@ def _read_deeplabcut(table: Table, rows: Iterator[Row], bodypart: str | None, le
 def _numbers(
     table: Table, rows: Iterator[Row], columns: dict[str, int], units: dict[str, str]
 ) -> dict[str, np.ndarray]:
-    pieces: dict[str, list] = {field: [] for field in columns}
-    while block := list(islice(rows, _ROWS_AT_ONCE)):
-        if "x" in columns and not pieces["x"]:
-            table.refuse_thousands([(line, row[c]) for line, row in block[:_ROWS_CHECKED] for c in columns.values()])
-        for field, column in columns.items():
-            pieces[field].append(_converted(table, field, block, [cells[column] for _, cells in block], units))
-    if not any(pieces.values()):
+    pieces, pick = [], itemgetter(*columns.values())
+    while True:
+        lines: list[int] = []
+        cells: list[str] = []  # flat, because a list for each row would keep the garbage collector busy
+        for line, row in islice(rows, _ROWS_AT_ONCE):
+            lines.append(line)
+            cells += pick(row)
+        if not lines:
+            break
+        if not pieces and "x" in columns:
+            table.refuse_thousands([(lines[index // len(columns)], cell) for index, cell in enumerate(cells)])
+        fields = enumerate(columns)
+        pieces.append([_converted(table, field, lines, cells[at :: len(columns)], units) for at, field in fields])
+    if not pieces:
         raise table.error("has no rows below its header. Add some.")
-    return {field: np.concatenate(arrays) for field, arrays in pieces.items()}
+    return dict(zip(columns, np.concatenate(pieces, axis=1), strict=True))
 
 
-def _converted(table: Table, field: str, block: list[Row], cells: list[str], units: dict[str, str]) -> np.ndarray:
+def _converted(table: Table, field: str, lines: list[int], cells: list[str], units: dict[str, str]) -> np.ndarray:
     try:
         return np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
     except ValueError:
         cells = ["" if cell.casefold() in _MISSING else cell for cell in cells]
     if field == "time" and any(":" in cell for cell in cells):
         units["time"] = "s"
-        return _clock_seconds(table, block, cells)
-    numbered = zip(block, cells, strict=True)
-    return np.array([table.number(line, field, cell) if cell else np.nan for (line, _), cell in numbered])
+        return _clock_seconds(table, lines, cells)
+    return np.array(
+        [table.number(line, field, cell) if cell else np.nan for line, cell in zip(lines, cells, strict=True)]
+    )
 
 
-def _clock_seconds(table: Table, block: list[Row], cells: list[str]) -> np.ndarray:
+def _clock_seconds(table: Table, lines: list[int], cells: list[str]) -> np.ndarray:
     import pandas as pd
 
     stamps = [cell.replace(",", ".") for cell in cells]
@@ -105,7 +123,7 @@ def _clock_seconds(table: Table, block: list[Row], cells: list[str]) -> np.ndarr
     moments = pd.to_datetime(dated, format="ISO8601", utc=True, errors="coerce")
     for index in np.flatnonzero(moments.isna() & (dated != "")):
         remedy = "Write seconds, 00:01:02.5 or 2024-05-31 14:00:00."
-        raise table.error(f"time: '{cells[index]}' is not a time. {remedy}", block[index][0])
+        raise table.error(f"time: '{cells[index]}' is not a time. {remedy}", lines[index])
     return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
 
 

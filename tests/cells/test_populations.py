@@ -68,6 +68,14 @@ def test_vertex_order_changes_no_boundary_cell():
     assert one == pytest.approx(other, nan_ok=True)
 
 
+@pytest.mark.parametrize(
+    "world", [room(L_ROOM), navsim.load_world("box"), CYLINDER.changed({"walls": [[[0, 0], [0.1, 0.3]]]})]
+)
+def test_the_ranges_that_drive_cells_are_those_that_an_agent_senses(world):
+    scene, track = Scene(world, None), replace(navsim.forage(world, 3000), heading=np.zeros(3000))
+    assert np.allclose(scene.wall_ranges(track, 16), scene.senses(track).wall_ranges * world.diagonal, rtol=1e-5)
+
+
 def test_place_cells_are_gaussians():
     population = cells.PlaceCells(BOX, centres=[[0.3, 0.4]], width=0.1, peak=10)
     assert population.rates([[0.3, 0.4], [0.4, 0.4], [0.3, 0.6]])[:, 0] == pytest.approx(10 * np.exp([0, -0.5, -2]))

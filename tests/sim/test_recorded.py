@@ -44,6 +44,7 @@ def assert_is_the_line(track):
         (CLEAN.replace(",", " "), {}),
         ("Séance 3\n\n" + CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\n;;\n"), {"encoding": "cp1252"}),
         (table("Y (cm),note,Pos_X (cm),Time [ms]", lambda i: f"25,ok,{10 + 10 * i},{500 * i}"), {}),
+        (table("Trial time,X center,Y center\ns,cm,cm", lambda i: f"{i / 2},{10 + 10 * i},25"), {}),
         (table("t,x_mm,y_mm", lambda i: f"{1.7e9 + i / 2},{100 + 100 * i},250"), {}),
         (table("t,x,y", lambda i: f"{500 * i},{10 + 10 * i},25"), {"units": "cm", "time_units": "ms"}),
         (table("time,x,y", lambda i: f"14:00:{i / 2:04.1f},0.{i + 1},0.25"), {}),
