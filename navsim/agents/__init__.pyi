@@ -1,5 +1,14 @@
+from .angle_based import AngleBased as AngleBased
+from .average_landmark_vector import AverageLandmarkVector as AverageLandmarkVector
 from .chance import Random as Random
+from .five_modules import FiveModules as FiveModules
+from .geometric_module import GeometricModule as GeometricModule
+from .grid_cell import GridCell as GridCell
 from .head_direction import HeadDirection as HeadDirection
 from .ideal_observer import IdealObserver as IdealObserver
+from .multiple_bearings import MultipleBearings as MultipleBearings
+from .parallel_map import ParallelMap as ParallelMap
 from .place_cell import PlaceCell as PlaceCell
+from .servomechanisms import Servomechanisms as Servomechanisms
+from .snapshot import Snapshot as Snapshot
 from .value_unit import ValueUnit as ValueUnit

@@ -8,11 +8,20 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from navsim.agents.angle_based import AngleBased
+from navsim.agents.average_landmark_vector import AverageLandmarkVector
 from navsim.agents.chance import Random
 from navsim.agents.code import Code
+from navsim.agents.five_modules import FiveModules
+from navsim.agents.geometric_module import GeometricModule
+from navsim.agents.grid_cell import GridCell
 from navsim.agents.head_direction import HeadDirection
 from navsim.agents.ideal_observer import IdealObserver
+from navsim.agents.multiple_bearings import MultipleBearings
+from navsim.agents.parallel_map import ParallelMap
 from navsim.agents.place_cell import PlaceCell
+from navsim.agents.servomechanisms import Servomechanisms
+from navsim.agents.snapshot import Snapshot
 from navsim.agents.value_unit import ValueUnit
 from navsim.errors import InputError, suggest
 from navsim.sim.senses import SENSES
@@ -26,6 +35,15 @@ CODES: dict[str, Any] = {
     "head_direction": HeadDirection,
     "ideal_observer": IdealObserver,
     "random": Random,
+    "grid_cell": GridCell,
+    "snapshot": Snapshot,
+    "average_landmark_vector": AverageLandmarkVector,
+    "multiple_bearings": MultipleBearings,
+    "angle_based": AngleBased,
+    "geometric_module": GeometricModule,
+    "five_modules": FiveModules,
+    "parallel_map": ParallelMap,
+    "servomechanisms": Servomechanisms,
 }
 
 Agent = str | Code
