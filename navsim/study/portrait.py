@@ -49,14 +49,14 @@ def _training(codes: Sequence[Code]) -> dict[str, np.ndarray]:
 def _measured(portrait: Portrait, code: Code, experience: Experience, world: World) -> Portrait:
     frame, walks = Frame.of(world.arena), experience.walks
     if code.watches_outbound or not set(code.senses) <= set(VIEW):
-        steps, position, heading = list(walks.senses), walks.position.reshape(-1, 2), walks.heading.ravel()
-        memory, goal = code.remember(steps[0]), np.empty(0)
+        steps, memory = list(walks.senses), code.remember(walks.senses[0])
+        # A path integrator's fields are tied to the goal, not to the room. With no anchor, its headings are too.
+        position, headings = walks.position @ [1, 1j], [walks.heading, walks.heading - walks.heading[0]]
+        places = [position, position - position[0], (position - position[0]) * np.exp(-1j * walks.heading[0])]
     else:  # a code that needs no history is shown the whole floor, with one goal in mind
         steps = [experience.senses.rows(slice(first, first + _BATCH)) for first in range(0, _VIEWS, _BATCH)]
-        position, heading = experience.position, experience.heading
-        middle = np.linalg.norm(position, axis=1).argmin()
-        memory = np.repeat(code.remember(experience.senses.rows(np.array([middle]))), _BATCH, axis=0)
-        goal = frame.outward(position[middle] if experience.goal is None else experience.goal)
+        places, headings = [experience.position @ [1, 1j]], [experience.heading]
+        memory = np.repeat(code.remember(experience.senses.rows(abs(places[0]).argmin(keepdims=True))), _BATCH, axis=0)
 
     activities, net_inputs = [], []
     for now in steps:
@@ -67,22 +67,27 @@ def _measured(portrait: Portrait, code: Code, experience: Experience, world: Wor
         if estimate.net_input is not None:
             net_inputs.append(unit_values(code.name, estimate.net_input, now.count).astype(np.float32))
     activity = np.nan_to_num(np.concatenate(activities), posinf=0, neginf=0)
-    bins = (heading / (2 * np.pi) % 1 * _HEADING_BINS).astype(int) % _HEADING_BINS
-    sums, counts = _binned(activity, bins, _HEADING_BINS)
-    curves, maps = (sums / counts.clip(1)).astype(np.float32), _rate_maps(activity, frame.outward(position), world)
-    if code.watches_outbound:  # a path integrator's fields are anchored to the goal, and not to the room
-        from_goal = _rate_maps(activity, frame.outward((walks.position - walks.position[0]).reshape(-1, 2)), world)
-        if _contrast(from_goal) > _contrast(maps):
-            maps, goal = from_goal, frame.middle
+    maps = max(
+        (_rate_maps(activity, frame.outward(each.reshape(-1, 1).view(float)), world) for each in places), key=_contrast
+    )
+    candidates = [_heading_curves(activity, each.ravel()) for each in headings]
+    curves = max(candidates, key=_contrast)
     return replace(
         portrait,
         # A code built on the ring may hand out other units.
         panel="grid" if portrait.panel == "ring" and _contrast(curves) < _contrast(maps) else portrait.panel,
         rate_maps=maps,
         heading_curves=curves,
+        anchored=curves is candidates[0],
         activation=_activation(np.concatenate(net_inputs), activity) if net_inputs else np.empty(0),
-        goal=goal,
     )
+
+
+def _heading_curves(activity: np.ndarray, heading: np.ndarray) -> np.ndarray:
+    sums, counts = _binned(
+        activity, (heading / (2 * np.pi) % 1 * _HEADING_BINS).astype(int) % _HEADING_BINS, _HEADING_BINS
+    )
+    return (sums / counts.clip(1)).astype(np.float32)
 
 
 def _contrast(tuning: np.ndarray) -> float:

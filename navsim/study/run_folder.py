@@ -85,7 +85,7 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
         saved = _load_groups(file := folder / "weights.npz", depth=2)
         weights = {(agent, seed): saved.get(f"{i}/{seed}", {}) for i, agent in enumerate(names) for seed in seeds}
         saved = _load_groups(file := folder / "portraits.npz")
-        portraits = {names[int(i)]: Portrait(parts.pop("panel").item(), **parts) for i, parts in saved.items()}
+        portraits = {names[int(i)]: _portrait(parts) for i, parts in saved.items()}
         extras = _load_groups(file := folder / "extras.npz").get("extra", {})
     except _Unsuitable as error:
         raise InputError(str(error)) from None
@@ -131,6 +131,10 @@ def _load_groups(path: Path, depth: int = 1) -> dict[str, dict[str, Any]]:
         parts = key.split("/", depth)
         groups.setdefault("/".join(parts[:depth]), {})[parts[depth]] = array
     return groups
+
+
+def _portrait(parts: dict[str, Any]) -> Portrait:
+    return Portrait(parts.pop("panel").item(), anchored=parts.pop("anchored").item(), **parts)
 
 
 def _trip_arrays(trips: Mapping[TripKey, Trip]) -> dict[str, Any]:

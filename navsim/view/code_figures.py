@@ -11,7 +11,7 @@ from navsim.errors import InputError
 from navsim.view.figures import entitle, plot_world
 from navsim.view.records import Run
 from navsim.view.style import FAINT, FLOOR, INK, colours
-from navsim.view.wording import printable
+from navsim.view.wording import shortened
 
 _MOST_DOTS, _BINS = 2_000, 48
 _ERRORS = LinearSegmentedColormap.from_list("errors", ["#FDFBF3", "#F7DC85", "#E08A5B", "#882255"])
@@ -90,7 +90,8 @@ def plot_tuning(ax: Axes, run: Run, agent: str, count: int = 12) -> Axes:
         curves = curves / curves.max(axis=1, keepdims=True).clip(1e-30)
         ax.plot(np.degrees(portrait.headings), curves.T, color=colour, linewidth=1, alpha=0.35)
         ax.plot(np.degrees(portrait.headings), curves[len(curves) // 2], color=colour, linewidth=2)
-        ax.set(xlabel="heading (° anticlockwise from east)", ylabel="share of peak activity", xticks=range(0, 361, 90))
+        zero = "east" if portrait.anchored else "the first heading"
+        ax.set(xlabel=f"heading (° from {zero})", ylabel="share of peak activity", xticks=range(0, 361, 90))
         return entitle(ax, agent)
 
     rows, columns = np.add(portrait.fields.shape[1:], 2)
@@ -102,6 +103,7 @@ def plot_tuning(ax: Axes, run: Run, agent: str, count: int = 12) -> Axes:
     shades = LinearSegmentedColormap.from_list(agent, [FLOOR, colour, INK][: 2 if colour == INK else 3])
     ax.imshow(mosaic, shades, vmin=0, vmax=1.5, interpolation="nearest")
     ax.set_axis_off()
+    ax.set_anchor("N")
     return entitle(ax, agent)
 
 
@@ -117,6 +119,6 @@ def plot_training(ax: Axes, run: Run) -> Axes:
         axis.set_major_formatter("{x:,g}")
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
     ax.minorticks_off()
-    for text in ax.legend(handles.values(), [printable(name[:24]) for name in handles]).get_texts():
+    for text in ax.legend(handles.values(), [shortened(name) for name in handles]).get_texts():
         text.set_parse_math(False)
     return ax

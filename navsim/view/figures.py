@@ -10,7 +10,7 @@ from navsim.view.labels import label_points
 from navsim.view.numbers import round_length
 from navsim.view.records import Run, Trip, TripKey
 from navsim.view.style import FAINT, FLOOR, GOAL, INK, MUTED, SOLID, card_colour, colours
-from navsim.view.wording import printable
+from navsim.view.wording import shortened
 from navsim.world.loading import World
 
 _MOST_NAMES = 30
@@ -41,9 +41,12 @@ def plot_world(ax: Axes, world: World, condition: str | None = None, *, names: b
     ax.scatter(east, north, marker="^", s=16 if names else 7, color=INK, linewidths=0, zorder=3)
     ax.set(aspect="equal", xlabel=f"east ({world.units})", ylabel=f"north ({world.units})")
     if names and len(free) + len(layout.cards) <= _MOST_NAMES:
-        middles = [layout.card_line(card)[45] for card in layout.cards]
+        cards, centre = [layout.card_line(card) for card in layout.cards], np.array(layout.floor.centroid.coords[0])
+        middles = [0.86 * card[45] + 0.14 * centre for card in cards]
+        kept_clear = [point for card in cards for point in card[::6]]
         labels = [layout.names[index] for index in free] + [card.name for card in layout.cards]
-        label_points(ax, np.reshape([*layout.landmarks[free], *middles], (-1, 2)), [*map(printable, labels)])
+        points = np.reshape([*layout.landmarks[free], *middles, *kept_clear], (-1, 2))
+        label_points(ax, points, [shortened(label, 40) for label in labels] + [""] * len(kept_clear))
     return ax
 
 
@@ -59,7 +62,7 @@ def with_scale_bar(ax: Axes, world: World) -> Axes:
 
 
 def entitle(ax: Axes, title: str) -> Axes:
-    ax.set_title(printable(title if len(title) <= 28 else f"{title[:27]}…"), parse_math=False)
+    ax.set_title(shortened(title), parse_math=False)
     return ax
 
 
@@ -114,7 +117,7 @@ def plot_scores(ax: Axes, run: Run, measure: str = "spl", *, upright: bool = Tru
         handles.append(bars(places, rows[measure], 0.82 * width, color=colour, edgecolor=colour, linewidth=1.6))
         shade = MUTED if colour == INK else INK
         whiskers(places, rows[f"{measure}_low"], rows[f"{measure}_high"], color=shade, linewidth=1.1)
-    names = [printable(name[:24]) for name in run.conditions]
+    names = [shortened(name) for name in run.conditions]
     crowded = upright and len(names) * max(map(len, names)) > 90
     across.set_ticks(range(len(names)), names, parse_math=False)
     if crowded:
@@ -126,7 +129,7 @@ def plot_scores(ax: Axes, run: Run, measure: str = "spl", *, upright: bool = Tru
     if measure in ("spl", "success"):
         ax.set(**{"ylim" if upright else "xlim": (-0.012, 1.02)})
     across.set_inverted(not upright)
-    labels = [printable(name[:24]) for name in run.agents]
+    labels = [shortened(name) for name in run.agents]
     columns = min(len(labels), 5 if max(map(len, labels)) < 17 else 3) if upright else 2
     legend = ax.legend(handles, labels, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, handlelength=1)
     for text in legend.get_texts():

@@ -88,7 +88,7 @@ class Portrait:
     rate_maps: np.ndarray = field(default_factory=_nothing)  # (units, north, east) over the arena; NaN off it
     heading_curves: np.ndarray = field(default_factory=_nothing)  # (units, bins), anticlockwise from east
     activation: np.ndarray = field(default_factory=_nothing)  # (2, points): net input, and activity
-    goal: np.ndarray = field(default_factory=_nothing)  # the goal held in mind throughout, if there was just one
+    anchored: bool = True  # if not, headings are counted from the one that the agent began its trip with
     updates: np.ndarray = field(default_factory=_nothing)  # (points,)
     costs: np.ndarray = field(default_factory=_nothing)  # (seeds, points): the training cost at those updates
 

@@ -90,9 +90,8 @@ def tuning(run: Run) -> Section | None:
         "An even sample of each code's units, measured in the plain world with the first seed. Each small map is "
         "the whole floor, shaded from that unit's least activity to its greatest."
     )
-    if goals := [portrait.goal for portrait in drawn.values() if portrait.goal.size]:
-        x, y = goals[0]
-        text += f" Where activity depends on the goal, that was kept at x = {x:.3g}, y = {y:.3g} {run.world.units}."
+    if run.world.task.goal_view:
+        text += " Where activity depends on the goal, that was kept at the middle of the floor."
     figures = {
         f"tuning {name}": _plate(plot_tuning, run, name, box=_CHART if portrait.panel == "ring" else _MAP)
         for name, portrait in drawn.items()
@@ -123,7 +122,7 @@ def write_run_report(run: Run, folder: Path) -> None:
 
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser sets the text, with its own fonts
-        wide, (ax,) = panels(1, size=(9, 3.4))
+        wide, (ax,) = panels(1, size=(9, 3.4 if max(len(run.agents), len(run.conditions)) <= 6 else 4.8))
         plot_scores(ax, run)
         narrow, (ax,) = panels(1, size=(3.8, 1.3 + len(run.conditions) * (0.15 + 0.13 * len(run.agents))))
         plot_scores(ax, run, upright=False)

@@ -100,7 +100,9 @@ class Sidebar:
         row = moment.row(trip)
         believed, true = ((place - trip.position[row]) @ [1, 1j] for place in (trip.believed_goal[row], trip.goal))
         top = pen.text("Read-out", 12, bold=True, topleft=area.topleft).bottom + pen.px(4)
-        radius = min((area.bottom - top) / 2 - 2, 0.19 * area.width)
+        size = 14 if area.width > pen.px(220) else 12
+        spare = area.width - pen.lettering("000.0 km, 000°", size, bold=True).width - pen.px(16)
+        radius = max(min(area.bottom - top - 4, spare) / 2, pen.px(12))
         middle = np.array([area.left + radius + 2, (top + area.bottom) / 2])
         pen.circle(middle, radius, FAINT, 1)
         draw_goal(pen, middle + radius * np.array([true.real, -true.imag]) / (abs(true) or np.inf), pen.px(5))
@@ -118,7 +120,7 @@ class Sidebar:
                 else "–"
             )
             label = pen.text(words, 11, MUTED, topleft=(left, y + 1), room=area.right - left)
-            pen.text(way, 14, ink, bold=True, topleft=(left, label.bottom), room=area.right - left)
+            pen.text(way, size, ink, bold=True, topleft=(left, label.bottom), room=area.right - left)
 
     def _draw_strip(self, pen: Pen, area: pygame.Rect, moment: Moment) -> None:
         trip, colour = moment.trip, moment.colours[moment.selected]

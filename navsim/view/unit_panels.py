@@ -112,8 +112,7 @@ class Curves(Tiles):
         base = curve[:, 1].max()
         self.shades = []
         for level in np.linspace(0, 1, _SHADES):
-            sheet = pygame.Surface(np.multiply(self.size, _FINE).tolist())
-            sheet.fill(WHITE)
+            sheet = clear_sheet(np.multiply(self.size, _FINE).tolist())
             shape = [*curve.tolist(), (curve[-1, 0], base), (curve[0, 0], base)]
             pygame.draw.polygon(sheet, blend(self.colour, 0.04 + 0.96 * level**1.5), shape)
             pygame.draw.lines(sheet, blend(self.colour, 0.35 + 0.65 * level), False, curve.tolist(), _FINE)
@@ -180,7 +179,11 @@ class Ring(Panel):
 
     def prepare(self, pen: Pen) -> None:
         self._reach = min(self.area.size) / 2 - pen.px(2)
-        self._ways = np.column_stack([np.cos(self.portrait.preferred), -np.sin(self.portrait.preferred)])
+        self._turn(0.0)
+
+    def _turn(self, angle: float) -> None:
+        headings = self.portrait.preferred + angle
+        self._ways = np.column_stack([np.cos(headings), -np.sin(headings)])
         self._roots = self.area.center + 0.58 * self._reach * self._ways
 
     def unit_at(self, pixel: tuple[int, int]) -> int | None:
@@ -189,6 +192,8 @@ class Ring(Panel):
 
     def draw(self, pen: Pen, moment: Moment) -> None:
         levels = _of_peak(moment.trip, moment.row(moment.trip))
+        if not self.portrait.anchored:
+            self._turn(moment.trip.heading[0])
         for letter, way in zip("ENWS", np.array([(1, 0), (0, -1), (-1, 0), (0, 1)]), strict=True):
             pen.text(letter, 11, MUTED, center=(self.area.center + 0.46 * self._reach * way).tolist())
         pen.circle(self.area.center, 0.58 * self._reach + 1, blend(self.colour, 0.45), 2)

@@ -10,6 +10,10 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
+def shortened(text: str, most: int = 26) -> str:
+    return printable(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
 def changes(condition: Condition) -> list[str]:
     """A phrase for each thing that a condition changes."""
     lesion = "" if condition.lesion_target == "random" else f" ({condition.lesion_target})"

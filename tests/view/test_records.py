@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 import navsim
 from navsim import InputError
+from navsim.agents import HeadDirection
+from navsim.study.portrait import portray
 from navsim.study.training import train
 from navsim.study.trial import run_trial
 from navsim.view.records import TripKey, kept
@@ -59,8 +61,14 @@ def test_sight_lines_are_what_each_code_uses(run):
 
 def test_a_path_integrators_fields_are_measured_from_the_goal(run):
     portrait = run.portraits["<b>$y^$"]
-    assert portrait.goal == pytest.approx((1, 0.75))
     assert np.nanmean(portrait.rate_maps[0, :, 20].astype(float)) * 2.5 == pytest.approx(1 - 2 * 20.5 / 28, abs=0.06)
+
+
+def test_a_ring_with_no_anchor_is_measured_from_its_first_heading(world):
+    adrift = world.changed({"senses.compass": False, "senses.turn_noise": 0})
+    portrait = portray([train(HeadDirection(units=12), adrift, 0)], adrift, 0)
+    assert (portrait.panel, portrait.anchored) == ("ring", False)
+    assert np.cos(portrait.preferred - np.arange(12) * np.pi / 6).min() > 0.99
 
 
 @given(st.integers(0, 5000))
