@@ -71,6 +71,8 @@ def compare(
             for code, name, each in trials
         )
         results = list(progress(journeys, "Travelling", len(trials)))
+        seeds_of = ([trained[code.name, each] for each in training_seeds] for code in codes)
+        portraits = list(parallel(delayed(portray)(versions, loaded, seed) for versions in seeds_of))
 
     tables = []
     trips: dict[TripKey, Trip] = {}
@@ -84,9 +86,7 @@ def compare(
         episodes=pd.concat(tables, ignore_index=True),
         trips=trips,
         weights={key: code.weights() for key, code in trained.items()},
-        portraits={
-            code.name: portray([trained[code.name, each] for each in training_seeds], loaded, seed) for code in codes
-        },
+        portraits=dict(zip([code.name for code in codes], portraits, strict=True)),
     )
 
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import shapely
@@ -36,7 +36,7 @@ def portray(codes: Sequence[Code], world: World, seed: int) -> Portrait:
         return _measured(portrait, copy.deepcopy(codes[0]), experience, world)
 
 
-def _training(codes: Sequence[Code]) -> dict[str, np.ndarray]:
+def _training(codes: Sequence[Code]) -> dict[str, Any]:
     """The mean cost over stretches of updates that lengthen as learning slows."""
     curves = [np.asarray(code.training_curve(), float) for code in codes]
     if not (length := min(map(len, curves))):

@@ -67,6 +67,7 @@ def _write_gif(frames: Iterable[bytes], path: Path, size: Size, rate: float, ink
 def _palette(inks: Sequence[str]) -> Image.Image:
     """Tints of each ink on each paper. With one palette throughout, a frame stores only what has changed."""
     fixed = [WHITE, FLOOR, SURROUND, DUSK, DARK_SURROUND, FAINT, MUTED, SOLID, blend(FLOOR, 0.45, SURROUND)]
+    fixed.append(blend(DUSK, 0.45, DARK_SURROUND))
     fixed += [blend(GOAL, strength, FLOOR) for strength in (0.5, 1)]
     papers = (WHITE, FLOOR, DUSK)
     strengths = np.linspace(0, 1, min((255 - len(fixed)) // (len(inks) * len(papers)), 8) + 1)[1:]

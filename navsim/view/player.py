@@ -22,7 +22,7 @@ Pixel = tuple[int, int]
 FRAME_RATE, SIZE = 60, (1280, 720)
 STEPS_A_SECOND = 20.0
 
-_OUTBOUND_HASTE = 3.0  # the way out is the same for everyone, so it passes quickly
+_HASTE = 3.0
 _LINGER, _NOTICE = 1.5, 4.0  # seconds
 _SPEEDS = (1 / 16, 16.0)
 _DRAG = 4  # pixels; a press that moves less is a click
@@ -212,9 +212,11 @@ class Player(ABC):
             self.seek(self.step + seconds * STEPS_A_SECOND * self.speed * self.haste(moment))
 
     def haste(self, moment: Moment) -> float:
-        """Time also passes faster the longer a lost agent has wandered."""
+        """Time passes faster when there is little to see: on the way out, and while others or the lost wander."""
         homing = self.step - moment.trip.release
-        return _OUTBOUND_HASTE * max(moment.trip.release / 200, 1) if homing < 0 else max(homing / 100, 1) ** 2
+        if homing < 0:
+            return _HASTE * max(moment.trip.release / 200, 1)
+        return max(homing / 100, 1) ** 2 * (_HASTE if moment.over(moment.trip) else 1)
 
     def draw(self, surface: pygame.Surface, bare: bool = False) -> None:
         """`bare` leaves out what only helps to work the window."""

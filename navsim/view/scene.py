@@ -44,7 +44,7 @@ class Moment:
         return min(int(self.step), trip.last)
 
     def over(self, trip: Trip) -> bool:
-        return trip.ended and self.step >= trip.last
+        return bool(trip.ended and self.step >= trip.last)
 
     def position(self, trip: Trip) -> np.ndarray:
         """Between two steps, so that motion is smooth at any speed."""
@@ -113,7 +113,7 @@ class Scene:
         """To where each landmark seems to be. What the code does not sense of it is drawn true."""
         trip = moment.trip
         bearings, ranges = (trip.signal(name, moment.step) for name in ("bearings", "ranges"))
-        if bearings is None and ranges is None:
+        if moment.over(trip) or (bearings is None and ranges is None):
             return
         row, marks = moment.row(trip), ground.layout.landmarks
         true = (marks[kept(len(marks))] - trip.position[row]) @ [1, 1j]

@@ -191,7 +191,8 @@ class Ring(Panel):
         return int(np.argmax(self._ways @ offset)) if 0.45 < np.linalg.norm(offset) / self._reach < 1 else None
 
     def draw(self, pen: Pen, moment: Moment) -> None:
-        levels = _of_peak(moment.trip, moment.row(moment.trip))
+        row = moment.row(moment.trip) - moment.over(moment.trip)  # the code does not see its last turn
+        levels = _of_peak(moment.trip, row)
         if not self.portrait.anchored:
             self._turn(moment.trip.heading[0])
         for letter, way in zip("ENWS", np.array([(1, 0), (0, -1), (-1, 0), (0, 1)]), strict=True):
@@ -202,7 +203,7 @@ class Ring(Panel):
             pen.line([self._roots[cell], tip], blend(self.colour, 0.4 + 0.6 * round(levels[cell], 1)), 3)
         for cell in _silenced(levels):
             pen.text("×", 9, MUTED, center=self._roots[cell].tolist())
-        pen.arrow(self.area.center, moment.trip.heading[moment.row(moment.trip)], 0.34 * self._reach, INK)
+        pen.arrow(self.area.center, moment.trip.heading[row], 0.34 * self._reach, INK)
 
 
 def make_panel(world: World, moment: Moment, pen: Pen) -> Panel:
