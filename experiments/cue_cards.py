@@ -68,7 +68,9 @@ def measure(job: Job) -> dict[str, Any]:
 
 def disagreement(results: Results, change: str) -> pd.DataFrame:
     """How far apart the displacements of each pair of codes are, with a column for each seed."""
-    found = [np.array(results.arrays("found", code=code, condition=change)) @ [1, 1j] for code in CODES]
+    found = [
+        np.array(results.arrays("found", code=code, condition=change)) @ [1, 1j] for code in results.levels("code")
+    ]
     return pd.DataFrame([list(map(centimetres, a, b)) for a, b in combinations(found, 2)])
 
 
@@ -81,7 +83,7 @@ def claims(results: Results) -> Iterator[Claim]:
         yield greater(f"best_for_{name}_pair", text, gaps[best], gaps[second])
         for change in CHANGES:
             yield measured(f"{name}_pair_{change}", f"How far {pair} differ under {change} (cm)", gaps[change])
-    for code in CODES:
+    for code in results.levels("code"):
         own, name = results.where(code=code), code.replace(" ", "_")
         turned, single, together, apart = (own.where(condition=change) for change in CHANGES)
         for label, change, each in [("joint_turn", "a joint turn", turned), ("one_card", "the one card left", single)]:
@@ -97,7 +99,7 @@ def claims(results: Results) -> Iterator[Claim]:
 
 
 def figure(results: Results) -> Figure:
-    palette = {"Fenton-style": INK} | colours(CODES)
+    palette = {"Fenton-style": INK} | colours(results.levels("code"))
     sheet, axes = panels(len(CHANGES) * len(palette), across=len(palette), size=(1.7, 1.75))
     for ax, (change, code) in zip(axes, [(change, code) for change in CHANGES for code in palette], strict=True):
         found = results.arrays("found", code=code, condition=change)[0] if code in CODES else points(expected(change))
@@ -111,7 +113,10 @@ experiment = Experiment(
     question=__doc__,
     world="cue_cards",
     settings={"bins": Sized(115, 77, 13)},
-    factors={"code": CODES, "condition": CHANGES},
+    factors={
+        "code": Sized(CODES, tiny={code: CODES[code] for code in ("landmark vectors", "value_unit")}),
+        "condition": CHANGES,
+    },
     seeds=Sized(6, quick=3, tiny=1),
     measure=measure,
     claims=claims,

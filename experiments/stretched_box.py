@@ -47,7 +47,7 @@ def measure(job: Job) -> dict[str, Any]:
     maps = {box: population.maps(box, job["bins"] * (2 if box in BOXES[1:4] else 1)) for box in BOXES}
     fields = {box: compare_fields(maps["standard"], maps[box]) for box in BOXES[1:]}
     stretched = pd.DataFrame([along("x", fields["wide"]), along("y", fields["tall"])]).mean().to_dict()
-    example = np.hypot(*(fields["wide"][["x_before", "y_before"]] - EXAMPLE).T.to_numpy()).argmin()
+    example = np.hypot(*(fields["wide"][["x_before", "y_before"]].to_numpy() - EXAMPLE).T).argmin()
     return {
         **stretched,
         **{f"silent_{box}": (each["fields_after"] == 0).mean() for box, each in fields.items()},
@@ -61,8 +61,8 @@ def claims(results: Results) -> Iterator[Claim]:
         own, name = results.where(code=code), code.replace(" ", "_")
         text = f"Fields of {code} near a wall keep their distance to it, rather than scaling with the box (cm better)"
         yield greater(f"{name}_keep_distance", text, own.of("miss_if_scaled"), own.of("miss_if_fixed"), **RECALLED)
-        text = f"Fields of {code} lengthen along the stretched axis more than across it"
-        yield greater(f"{name}_stretch", text, own.of("elongation"), 1, **RECALLED)
+        text = f"Fields of {code} lengthen along the stretched axis over 5% more than across it"
+        yield greater(f"{name}_stretch", text, own.of("elongation"), 1.05, **RECALLED)
         yield greater(f"{name}_split", f"Some fields of {code} split in a stretched box", own.of("split"), **RECALLED)
         text = f"A barrier gives some cells of {code} a second field"
         yield greater(f"{name}_double", text, own.of("doubled"), source="Hartley et al. 2000 (model-recalled)")
@@ -96,12 +96,8 @@ def figure(results: Results) -> dict[str, Figure]:
 experiment = Experiment(
     question=__doc__,
     world="stretched_box",
-    settings={
-        "cells": Sized(128, tiny=12),
-        "bins": Sized(40, 30, 15),
-        "parameters.place_cell.units": Sized(128, tiny=12),
-    },
-    factors={"code": [*POPULATIONS, "place_cell"]},
+    settings={"cells": Sized(128, tiny=12), "bins": Sized(40, 30, 15)},
+    factors={"code": Sized([*POPULATIONS, "place_cell"], tiny=["wall sums"])},
     seeds=Sized(8, quick=3, tiny=1),
     measure=measure,
     claims=claims,

@@ -82,7 +82,8 @@ def _read_deeplabcut(table: Table, rows: Iterator[Row], bodypart: str | None, le
 def _numbers(
     table: Table, rows: Iterator[Row], columns: dict[str, int], units: dict[str, str]
 ) -> dict[str, np.ndarray]:
-    pieces, pick = [], itemgetter(*columns.values())
+    pieces: list[list[np.ndarray]] = []
+    pick = itemgetter(*columns.values())
     while True:
         lines: list[int] = []
         cells: list[str] = []  # flat, because a list for each row would keep the garbage collector busy
