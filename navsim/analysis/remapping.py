@@ -15,7 +15,7 @@ def compare_fields(before: RateMaps, after: RateMaps, *, least_peak: float = 1.0
     """
     old, new = (find_fields(maps, least_peak=least_peak) for maps in (before, after))
     first, second = (each.groupby("cell").first().assign(fields=each["cell"].value_counts()) for each in (old, new))
-    table = first.join(second, lsuffix="_before", rsuffix="_after").fillna({"fields_after": 0})
+    table = first.add_suffix("_before").join(second.add_suffix("_after")).fillna({"fields_after": 0})
     rates = np.nan_to_num(before.rates).reshape(len(before.rates), -1)
     there = rates[new["cell"], before.bins.index(new[["x", "y"]].to_numpy())]
     return table.assign(new_field=table.index.isin(new["cell"][there < 0.01 * rates.max(axis=1)[new["cell"]]]))
