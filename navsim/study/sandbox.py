@@ -45,7 +45,7 @@ class Sandbox(Player):
 
     def __init__(self, world: World, codes: Sequence[Code], seed: int = 0, condition: str | None = None) -> None:
         self.condition = self._first_condition = world.condition(condition)
-        super().__init__(world, [code.name for code in codes], [self.condition])
+        super().__init__(world, [code.name for code in codes], self.condition)
         self._seed, self._episode, self._rng = seed, 0, np.random.default_rng(seed)
         self._portraits = {code.name: portray([code], world, seed) for code in codes}
         self.live = {code.name: LiveTrip(ready(code, world, seed, condition), world, condition) for code in codes}
@@ -118,6 +118,9 @@ class Sandbox(Player):
         if self.map_area.collidepoint(pixel):
             self._put(self.scene.camera.place(np.array(pixel)), as_goal=button == pygame.BUTTON_LEFT)
         elif (shown := self.sidebar.unit_at(pixel)) is not None and self._can_lesion(code):
+            if self.moment().trip.signals["activity"].shape[1] != len(range(code.units)[kept(code.units)]):
+                self.say("These are not the units that a lesion takes. Press L")
+                return
             alive = code.alive * np.ones(code.units)
             alive[kept(code.units)][shown] = 1 - alive[kept(code.units)][shown]
             code.alive = alive

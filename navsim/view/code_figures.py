@@ -119,6 +119,7 @@ def plot_training(ax: Axes, run: Run) -> Axes:
         axis.set_major_formatter("{x:,g}")
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
     ax.minorticks_off()
-    for text in ax.legend(handles.values(), [shortened(name) for name in handles]).get_texts():
+    names = [shortened(name) for name in handles]
+    for text in ax.legend(handles.values(), names, loc="lower left", bbox_to_anchor=(0, 1)).get_texts():
         text.set_parse_math(False)
     return ax

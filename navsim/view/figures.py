@@ -120,8 +120,8 @@ def plot_scores(ax: Axes, run: Run, measure: str = "spl", *, upright: bool = Tru
     names = [shortened(name) for name in run.conditions]
     crowded = upright and len(names) * max(map(len, names)) > 90
     across.set_ticks(range(len(names)), names, parse_math=False)
-    if crowded:
-        ax.tick_params(axis="x", labelrotation=30, labelrotation_mode="xtick")
+    for label in ax.get_xticklabels() if crowded else ():
+        label.set(rotation=30, horizontalalignment="right", rotation_mode="anchor")
     across.set_tick_params(length=0)
     along.set_label_text(_LABELS.get(measure, f"{measure.replace('_', ' ')} ({run.world.units})"))
     along.grid(True, linewidth=0.6)

@@ -29,12 +29,11 @@ class Ground:
         self._pixels = lambda points: (camera.pixels(points) + 0.5) * fine - 0.5
         large = Pen(pygame.Surface((size[0] * fine, size[1] * fine)), unit * fine)
         self._draw_floor(large, world)
+        self._draw_changes(large, lay_out(world), len(world.landmarks))
         self._draw_walls(large, camera.scale * fine)
         self.under = pygame.transform.smoothscale(large.surface, size)
         self.over: list[tuple[pygame.Surface, pygame.Rect]] = []
-        pen = Pen(self.under, unit)
-        self._draw_changes(pen, lay_out(world), len(world.landmarks))
-        self._name_landmarks(pen, len(world.landmarks))
+        self._name_landmarks(Pen(self.under, unit), len(world.landmarks))
 
     def _draw_floor(self, pen: Pen, world: World) -> None:
         edge = self._pixels(np.array(self.layout.floor.exterior.coords))
@@ -73,13 +72,13 @@ class Ground:
     def _draw_changes(self, pen: Pen, plain: Layout, free: int) -> None:
         """Where cues were while the agents learned them."""
         ghost = blend(MUTED, 0.55, self.floor)
-        was, now = (self.camera.pixels(each.landmarks[:free]) for each in (plain, self.layout))
+        was, now = (self._pixels(each.landmarks[:free]) for each in (plain, self.layout))
         for index in np.flatnonzero((was != now).any(axis=1) | ~self.layout.shown[:free]):
             pen.dots(spaced(np.array([was[index], now[index]]), pen.px(5)), ghost, 0.8)
             pen.mark(TRIANGLE, was[index], ghost, 5.5, fill=self.floor)
         for card in plain.cards:
             if card not in self.layout.cards:
-                pen.dots(spaced(self.camera.pixels(plain.card_line(card)), pen.px(9)), ghost, 3)
+                pen.dots(spaced(self._pixels(plain.card_line(card)), pen.px(9)), ghost, 3)
 
     def _name_landmarks(self, pen: Pen, free: int) -> None:
         layout, point = self.layout, _POINT * pen.unit

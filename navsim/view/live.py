@@ -15,7 +15,7 @@ class LiveView:
     def __init__(self, world: World, condition: str | None) -> None:
         self._plain, self._changed = world.condition(None), world.condition(condition)
         # A scene keeps one picture of the ground, and a vector environment's rows may need both at once.
-        self._scenes = {released: Scene(world, [self._changed]) for released in (False, True)}
+        self._scenes = {released: Scene(world, self._changed) for released in (False, True)}
         self._title = world.name
         self._window: pygame.Window | None = None
         self._clock = pygame.time.Clock()

@@ -19,13 +19,14 @@ class Playback(Player):
         self._count = max((key.episode + 1 for key in run.trips), default=0)
         if not self._count:
             raise InputError("The run has no recorded trips. Repeat it with --record 10.")
-        super().__init__(run.world, run.agents, self._conditions.values())
+        super().__init__(run.world, run.agents, self._conditions[run.conditions[0]])
         self.condition = run.conditions[0]
         self.episode = whole_number("trip", trip, 1, self._count) - 1
 
     def set_up(self, shot: Shot) -> None:
         super().set_up(shot)
         self.condition = self._run.chosen(None, shot.condition)
+        self.scene.cover(self._conditions[self.condition])
 
     def moment(self) -> Moment:
         run = self._run
@@ -44,7 +45,7 @@ class Playback(Player):
     def next_condition(self, by: int = 1) -> None:
         """The same trip, from its release: the way out is the same in every condition."""
         names, released = list(self._conditions), self.step >= self.moment().trip.release
-        self.condition = names[(names.index(self.condition) + by) % len(names)]
+        self.set_up(Shot(self.selected, names[(names.index(self.condition) + by) % len(names)]))
         self.seek(self.moment().trip.release if released else self.step)
 
     def own_controls(self) -> list[Control]:

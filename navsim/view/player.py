@@ -45,9 +45,9 @@ class Shot(NamedTuple):
 class Player(ABC):
     """Feed it events with `handle`, time with `tick`, and a surface with `draw`; or call `run` for a window."""
 
-    def __init__(self, world: World, agents: Iterable[str], conditions: Iterable[Condition]) -> None:
+    def __init__(self, world: World, agents: Iterable[str], condition: Condition) -> None:
         self.world, self.agents = world, list(agents)
-        self.scene, self.sidebar, self.footer = Scene(world, conditions), Sidebar(world), Footer(world)
+        self.scene, self.sidebar, self.footer = Scene(world, condition), Sidebar(world), Footer(world)
         self.selected, self.step, self.speed = self.agents[0], 0.0, 1.0
         self.paused = self.helping = self.closed = self.shifted = False
         self.trips_played = 0

@@ -100,10 +100,12 @@ def tuning(run: Run) -> Section | None:
 
 
 def training(run: Run) -> Section | None:
-    if not any(portrait.costs.size for portrait in run.portraits.values()):
+    if not (learners := sum(portrait.costs.size > 0 for portrait in run.portraits.values())):
         return None
+    height = 2.9 + 0.2 * learners  # with room for the legend
+    box = (_CHART[0], 0.5 / height, _CHART[2], 2.2 / height)
     text = "A line for each seed. Each code has its own cost and its own starting point, so compare shapes only."
-    return Section("Training", text, {"training": _plate(plot_training, run)})
+    return Section("Training", text, {"training": _plate(plot_training, run, box=box, height=height)})
 
 
 # The illustrated sections, in order. Each is called in the house style, and left out if it gives no figure.

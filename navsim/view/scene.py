@@ -1,6 +1,6 @@
 """The map: a world, and agents on one trip across it. Playback, the sandbox and Gymnasium all draw with this."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -53,14 +53,19 @@ class Moment:
 
 
 class Scene:
-    def __init__(self, world: World, conditions: Iterable[Condition] = ()) -> None:
+    def __init__(self, world: World, condition: Condition) -> None:
         self.world, self._diagonal = world, world.diagonal
-        arenas = [world.arena, *(condition.arena for condition in conditions if condition.arena)]
-        corners = np.reshape([floor_of(arena).bounds for arena in arenas], (-1, 2))
-        extent = np.concatenate([corners, np.reshape(world.outline, (-1, 2))])
-        self.camera = Camera((*extent.min(axis=0), *extent.max(axis=0)))
-        self._floor_corners = corners[:2]
+        self._floor_corners = np.reshape(floor_of(world.arena).bounds, (2, 2))
         self._ground: Ground | None = None
+        self.camera = Camera(())
+        self.cover(condition)
+
+    def cover(self, condition: Condition) -> None:
+        """Make room for the world both before and after release."""
+        changed = floor_of(condition.arena or self.world.arena).bounds
+        extent = np.vstack([self._floor_corners, changed[:2], changed[2:], *self.world.outline])
+        if (bounds := (*extent.min(axis=0), *extent.max(axis=0))) != self.camera.bounds:
+            self.camera = Camera(bounds, self.camera.frame)
 
     def fit(self, size: tuple[int, int], unit: float) -> None:
         side, band = round(24 * unit), round((_BAND + 8) * unit)
@@ -183,7 +188,7 @@ class Scene:
 
         x, colour = area.right, moment.colours[moment.selected]
         believes = any(np.isfinite(trip.believed_goal[-1, 0]) for trip in moment.trips.values())
-        for words in ["way out", *["believed goal"] * believes, "goal"]:
+        for words in [*["way out"] * (moment.trip.release > 0), *["believed goal"] * believes, "goal"]:
             if x - pen.lettering(words, 12).width - pen.px(34) < scale.right:
                 break
             x = pen.text(words, 12, midright=(x, y), halo=halo).left - pen.px(12)

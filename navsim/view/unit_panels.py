@@ -13,6 +13,7 @@ from navsim.world.loading import World
 
 _SHADES = 16
 _FINE = 3
+_FEW_UNITS, _TRACE_STEPS = 32, 60
 
 
 class Panel:
@@ -82,15 +83,21 @@ class Tiles(Panel):
     def unit_at(self, pixel: tuple[int, int]) -> int | None:
         return next((unit for unit, box in enumerate(self.boxes) if box.collidepoint(pixel)), None)
 
-    def levels(self, moment: Moment) -> np.ndarray:
-        """From 0 to 1, over the range of the trip so far."""
+    def history(self, moment: Moment) -> np.ndarray:
+        """The latest steps' activity, scaled to run from 0 to 1."""
         so_far = moment.trip.signals["activity"][: moment.row(moment.trip) + 1][-200:].astype(np.float32)
         low, high = np.nanmin(so_far, initial=0), np.nanmax(so_far, initial=0)
-        return (so_far[-1] - low) / ((high - low) or 1)
+        return (so_far - low) / ((high - low) or 1)
+
+    def levels(self, moment: Moment) -> np.ndarray:
+        return self.history(moment)[-1]
 
     def draw(self, pen: Pen, moment: Moment) -> None:
         levels = self.levels(moment)
         self.light(pen, moment, np.nan_to_num(levels).clip(0, 1))
+        self.cross_out(pen, levels)
+
+    def cross_out(self, pen: Pen, levels: np.ndarray) -> None:
         for unit in _silenced(levels):
             box = self.boxes[unit]
             pen.surface.fill(WHITE, box)
@@ -99,6 +106,24 @@ class Tiles(Panel):
     def light(self, pen: Pen, moment: Moment, levels: np.ndarray) -> None:
         shades = np.rint(levels * (_SHADES - 1)).astype(int).tolist()
         pen.surface.fblits([(self.shades[shade], box) for shade, box in zip(shades, self.boxes, strict=True)])
+
+
+class Traces(Tiles):
+    """The default for a code with few units, which leaves room for their history."""
+
+    caption = "Each unit's activity over the last steps, all on one scale."
+    aspect = 2.2
+
+    def draw(self, pen: Pen, moment: Moment) -> None:
+        history = self.history(moment)[-_TRACE_STEPS:]
+        self.light(pen, moment, np.zeros(self.count))
+        for unit, (box, levels) in enumerate(zip(self.boxes, history.T, strict=True)):
+            plot, known = box.inflate(-pen.px(26), -pen.px(10)).move(pen.px(7), 0), np.flatnonzero(np.isfinite(levels))
+            points = plot.bottomleft + np.column_stack([known / (_TRACE_STEPS - 1), -levels[known]]) * plot.size
+            pen.text(str(unit + 1), 10, MUTED, topleft=(box.left + pen.px(3), box.top + 1))
+            pen.line(points, self.colour)
+            pen.dots(points[-1:], self.colour, 3)
+        self.cross_out(pen, history[-1])
 
 
 class Curves(Tiles):
@@ -210,10 +235,10 @@ def make_panel(world: World, moment: Moment, pen: Pen) -> Panel:
     """The panel that the code asks for, or the nearest to it that its records allow."""
     portrait, signals = moment.portrait, moment.trip.signals
     count = signals["activity"].shape[1] if "activity" in signals else 0
-    kind = Tiles if count else Panel
+    kind = Tiles if count > _FEW_UNITS else Traces if count else Panel
     if count and len(portrait.rate_maps) == count:
-        curves = Curves if "net_input" in signals and portrait.activation.size else Tiles
-        kind = {"curves": curves, "map": Fields, "ring": Ring}.get(portrait.panel, Tiles)
+        curves = Curves if "net_input" in signals and portrait.activation.size else kind
+        kind = {"curves": curves, "map": Fields, "ring": Ring}.get(portrait.panel, kind)
     return kind(world, portrait, count, pen, moment.colours[moment.selected])
 
 

@@ -1,5 +1,7 @@
 """Settings in plain words, for captions and the methods."""
 
+from collections.abc import Collection
+
 from navsim.world.schema import Condition
 
 _PLAIN = Condition()
@@ -17,7 +19,7 @@ def shortened(text: str, most: int = 26) -> str:
 def changes(condition: Condition) -> list[str]:
     """A phrase for each thing that a condition changes."""
     lesion = "" if condition.lesion_target == "random" else f" ({condition.lesion_target})"
-    senses = condition.senses.model_dump(exclude_unset=True)
+    senses, resize = condition.senses.model_dump(exclude_unset=True), condition.resize
     phrases = {
         "dark": "no landmark or wall is seen",
         "carried": "carried to the start",
@@ -28,7 +30,7 @@ def changes(condition: Condition) -> list[str]:
         "senses": ", ".join(f"{name.replace('_', ' ')} is {_setting(value)}" for name, value in senses.items()),
         "hide": f"{_some(condition.hide)} hidden",
         "move": f"{_some(condition.move)} moved",
-        "resize": f"{_some(condition.resize)} resized",
+        "resize": f"{_some(resize)} resized" if isinstance(resize, dict) else f"landmark sizes ×{resize:g}",
         "turn_cards": f"cards turned by {_turns(condition.turn_cards)}",
         "remove_cards": f"{_some(condition.remove_cards)} removed",
         "walls": "walls added",
@@ -51,13 +53,11 @@ def _setting(value: float | bool) -> str:
     return ("on" if value else "off") if isinstance(value, bool) else f"{value:g}"
 
 
-def _some(names: float | tuple[str, ...] | dict) -> str:
-    if isinstance(names, float | int):
-        return "landmarks"
+def _some(names: Collection[str]) -> str:
     return ", ".join(names) if len(names) <= 3 else f"{len(names)} cues"
 
 
 def _turns(turns: float | dict[str, float]) -> str:
     if isinstance(turns, dict):
-        return ", ".join(f"{degrees:.0f}° ({name})" for name, degrees in turns.items())
+        return ", ".join(f"{round(degrees, 1):g}° ({name})" for name, degrees in turns.items())
     return f"{turns:g}°"

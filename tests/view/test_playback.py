@@ -136,7 +136,7 @@ def test_a_lesion_crosses_out_its_units_from_release(desk):
 @pytest.mark.parametrize("name", bundled_worlds())
 def test_every_bundled_world_has_its_names_clear_of_each_other(name, size):
     world, unit = navsim.load_world(name), size[1] / 620
-    scene = Scene(world)
+    scene = Scene(world, world.condition(None))
     scene.fit(size, unit)
     boxes = [box for _, box in Ground(world, world.condition(None), scene.camera, size, unit).over]
     names = boxes[len(world.landmarks) :]
