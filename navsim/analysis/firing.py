@@ -158,6 +158,7 @@ def per_step(track: Visits, activity: ArrayLike) -> np.ndarray:
     array, steps = np.asarray(activity), len(track.duration)
     if array.ndim not in (1, 2) or len(array) != steps or array.dtype.kind not in "biuf":
         raise InputError(f"The activity has the shape {array.shape}. Give numbers in the shape ({steps}, cells).")
+    array = array.astype(np.float32) if array.dtype == np.float16 else array  # which numba cannot read
     return array[:, None] if array.ndim == 1 else array
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from navsim.analysis.firing import RateMaps
 from navsim.cells.population import Population
 from navsim.errors import InputError
 from navsim.sim.scene import Scene
@@ -51,6 +52,11 @@ class AgentUnits(Population):
 
     def features(self, scene: Scene, track: Track) -> tuple[Senses]:
         return (scene.senses(track, self.seed if self.noisy else None),)
+
+    def maps(self, condition: str | None = None, bins: int = 50, *, heading: float = 0.0) -> RateMaps:
+        if "motion" in self.code.senses:
+            raise InputError(f"{self.code.name}'s units depend on the way it came. Use rate_maps on a track's rates.")
+        return super().maps(condition, bins, heading=heading)
 
     def _responses(self, scene: Scene, track: Track) -> Iterator[tuple[slice, np.ndarray]]:
         if "motion" not in self.code.senses:

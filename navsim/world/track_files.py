@@ -135,7 +135,11 @@ def _read_arrays(path: Path) -> Recording:
         with np.load(path, allow_pickle=False) as stored:
             names = [name for name in ("t", "pos", "heading") if name in stored and size <= 2 * TRACK_BYTES]
             arrays = {name: stored[name].astype(float, casting="same_kind") for name in names}
-    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be read ({error.strerror or error}). Check the name and the folder."
+        ) from None
+    except (ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: cannot be read as arrays of numbers ({error}). Save it with numpy.savez.") from None
     if size > 2 * TRACK_BYTES:
         raise InputError(f"{path}: unpacks to over the limit of {2 * TRACK_BYTES:,} bytes. Split the recording.")

@@ -190,6 +190,8 @@ def test_an_agents_units_are_recorded_like_cells():
     track = navsim.forage(BOX, 100)
     ring = cells.AgentUnits(BOX, navsim.policy("head_direction", BOX.changed({"experience.views": 500})))
     assert angle_error(ring.rates(track).argmax(axis=1) * 2 * np.pi / ring.n, track.heading).max() < 0.05
+    with pytest.raises(navsim.InputError, match="the way it came"):
+        ring.maps()
 
 
 @pytest.mark.parametrize(
