@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -17,6 +18,11 @@ from navsim.view.style import FAINT, FLOOR, GOAL, INK, MUTED, SOLID, colours
 from navsim.view.window import Size, pygame
 
 _FRAME_RATES = {".gif": 100 / 6, ".mp4": 30}  # a GIF counts time in hundredths of a second
+
+
+class Frame(NamedTuple):
+    pixels: bytes
+    halfway: bool  # whether the selected agent has made half of its way home
 
 
 def check_movie(path: Path, overwrite: bool) -> None:
@@ -45,22 +51,27 @@ def save_movie(player: Player, path: Path, size: Size, shots: Sequence[Shot]) ->
         draft.replace(path)
 
 
-def _frames(player: Player, size: Size, shots: Sequence[Shot], rate: float) -> Iterator[bytes]:
+def _frames(player: Player, size: Size, shots: Sequence[Shot], rate: float) -> Iterator[Frame]:
     surface = pygame.Surface(size)
     for shot in shots:
         player.set_up(shot)
         before = player.trips_played
         while player.trips_played == before:
             player.draw(surface, bare=True)
-            yield pygame.image.tobytes(surface, "RGB")
+            trip = player.moment().trip
+            yield Frame(pygame.image.tobytes(surface, "RGB"), 2 * player.step >= trip.release + trip.last)
             player.tick(1 / rate)
 
 
-def _write_gif(frames: Iterable[bytes], path: Path, size: Size, rate: float, inks: Iterable[str]) -> None:
+def _write_gif(frames: Iterable[Frame], path: Path, size: Size, rate: float, inks: Iterable[str]) -> None:
     palette = _palette(list(dict.fromkeys([INK, *inks])))
-    first, *rest = (
-        Image.frombytes("RGB", size, frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames
-    )
+    images, halfway = [], []
+    for frame in frames:
+        images.append(Image.frombytes("RGB", size, frame.pixels).quantize(palette=palette, dither=Image.Dither.NONE))
+        halfway.append(frame.halfway)
+    # A loop may begin anywhere, and its first frame is all that a preview shows.
+    opening = int(np.argmax(halfway))
+    first, *rest = images[opening:] + images[:opening]
     first.save(path, save_all=True, append_images=rest, duration=round(1000 / rate), loop=0, optimize=True)
 
 
@@ -77,10 +88,10 @@ def _palette(inks: Sequence[str]) -> Image.Image:
     return palette
 
 
-def _write_mp4(frames: Iterable[bytes], path: Path, size: Size, rate: float) -> None:
+def _write_mp4(frames: Iterable[Frame], path: Path, size: Size, rate: float) -> None:
     from imageio_ffmpeg import write_frames  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
     with closing(write_frames(str(path), size, fps=rate, quality=7, macro_block_size=2)) as writer:
         writer.send(None)
         for frame in frames:
-            writer.send(frame)
+            writer.send(frame.pixels)

@@ -1,7 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from navsim.view.style import GOAL
 from navsim.view.window import pygame
@@ -21,10 +21,9 @@ def test_a_gif_needs_no_display_and_never_overwrites(cli, folder, tmp_path, no_d
     command = ("play", folder, "--save", "a.gif", "--watch", "place_cell", "--condition", "standard,=dark", *SMALL)
     assert cli(*command)[0] == 0
     with Image.open("a.gif") as movie:
-        lit = movie.convert("L").getpixel((3, 200))
-        movie.seek(movie.n_frames - 1)
+        light = [frame.convert("L").getpixel((3, 200)) for frame in ImageSequence.Iterator(movie)]
         assert movie.size == (640, 400)
-        assert movie.convert("L").getpixel((3, 200)) < lit - 30
+        assert min(light) < light[0] - 30
     status, _, errors = cli(*command)
     assert (status, "--overwrite" in errors) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["a.gif"]
