@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from navsim.errors import InputError
 from navsim.numerics.compiler import kernel
 from navsim.numerics.streams import branch, uniform
 from navsim.sim.episodes import FIXED, LANDMARKS, Rules, anywhere
@@ -15,7 +16,7 @@ from navsim.sim.geometry import on_floor
 from navsim.sim.senses import SENSES, VIEW, Senses
 from navsim.sim.sensing import NOTHING, look
 from navsim.sim.simulation import Simulation
-from navsim.sim.stage import Stage
+from navsim.sim.stage import Stage, build_stages
 from navsim.world import limits
 from navsim.world.layout import BODY
 from navsim.world.loading import World
@@ -70,20 +71,31 @@ def gather_experience(world: World, seed: int) -> Experience:
         senses=Senses({name: rows[:, columns[name]] for name in VIEW}, views),
         position=position,
         heading=heading,
-        walks=_walk(simulation, keys.random_raw(_WALKS).tolist()),
+        walks=_walk(simulation, keys.random_raw(_WALKS).tolist(), [(None, _WALK_STEPS)]),
         goal=np.array(rules.fixed_goal) if rules.goals == FIXED and not rules.goal_view else None,
     )
 
 
-def _walk(simulation: Simulation, seeds: list[int]) -> Walks:
+def wander(world: World, seeds: Sequence[int], spells: Sequence[tuple[str | None, int]]) -> Walks:
+    """A walk for each seed, through spells of so many steps under a condition, which must not move the walls."""
+    if any(world.condition(name).changes_floor for name, _ in spells):
+        raise InputError("Walls cannot change in the middle of a walk. Use conditions that leave the floor as it is.")
+    return _walk(Simulation(world, None, len(seeds)), seeds, spells)
+
+
+def _walk(simulation: Simulation, seeds: Sequence[int], spells: Sequence[tuple[str | None, int]]) -> Walks:
+    world, plain, count = simulation.world, simulation.plain, len(seeds)
     # The leader is kept wandering: it turns for the release point only as its steps run out.
     simulation.rules = simulation.rules._replace(outbound_steps=10 * limits.STEPS)
     simulation.seed(dict(enumerate(seeds)))
-    senses, states = [], []
-    for step in range(_WALK_STEPS):
-        rows = simulation.advance(np.full(_WALKS, step == 0), np.zeros((_WALKS, 3)))
-        senses.append(Senses({name: rows[:, simulation.columns[name]] for name in SENSES}, _WALKS))
-        states.append(simulation.episodes.copy())
+    senses: list[Senses] = []
+    states = []
+    for condition, steps in spells:
+        simulation.plain = plain if condition is None else build_stages(world, world.condition(condition))[1]
+        for _ in range(steps):
+            rows = simulation.advance(np.full(count, not senses), np.zeros((count, 3)))
+            senses.append(Senses({name: rows[:, simulation.columns[name]] for name in SENSES}, count))
+            states.append(simulation.episodes.copy())
     poses = np.stack(states)
     return Walks(tuple(senses), poses["position"].copy(), poses["heading"].copy())
 
