@@ -99,5 +99,10 @@ def _sectors(view: np.ndarray, following: np.ndarray) -> tuple[tuple[np.ndarray,
 
 def _nearest(stored: np.ndarray, middles: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """For each stored sector, the index of the seen sector with the nearest bearing."""
-    closeness = (stored[:, :, None] * middles.conj()[:, None]).real
-    return np.where(seen[:, None], closeness, -2).argmax(axis=2)
+    rows, bearings = np.arange(len(seen))[:, None], np.where(seen, np.angle(middles), 4.0)
+    order = np.argsort(bearings, axis=1, kind="stable")
+    # Offsets keep the rows apart, so that one search serves them all.
+    after = np.searchsorted((bearings[rows, order] + 8 * rows).ravel(), np.angle(stored) + 8 * rows)
+    after, count = after - rows * seen.shape[1], seen.sum(axis=1, keepdims=True).clip(1)
+    left, right = order[rows, after % count], order[rows, (after - 1) % count]
+    return np.where(abs(middles[rows, left] - stored) <= abs(middles[rows, right] - stored), left, right)
