@@ -21,7 +21,7 @@ from navsim.agents.parameters import DEFAULT_UNITS, Positive, Units, Updates, pa
 from navsim.cells.sensory_fields import SensoryFields
 from navsim.networks.network import robust_error
 from navsim.networks.readout import fit_readout
-from navsim.networks.training import Batch, train
+from navsim.networks.training import Batch, EarlyStopping, train
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 from navsim.world.loading import World
@@ -40,6 +40,7 @@ class PlaceCell(Code):
     breadth: Positive = 1.0  # a field's first width, relative to the spread of the features in its patch
     updates: Updates = 4_000
     rate: Positive = 0.01
+    early_stopping: bool = True
 
     watches_outbound = False
     panel = "map"
@@ -67,7 +68,19 @@ class PlaceCell(Code):
                     position.take(views, 0),
                 )
 
-        self._costs = train(self.fields, batches(), updates=self.updates, rate=self.rate, cost=robust_error(_KNEE))
+        unseen = experience.held_out
+        self.stopping = EarlyStopping()
+        self._costs = train(
+            self.fields,
+            batches(),
+            updates=self.updates,
+            rate=self.rate,
+            cost=robust_error(_KNEE),
+            held_out=(self._inputs(unseen.senses)[0], unseen.position.astype(np.float32))
+            if self.early_stopping
+            else None,
+            stopping=self.stopping,
+        )
         lines = sight_lines(senses) * np.exp(1j * experience.heading[:, None]).astype(np.complex64)
         self.local_views = patches @ lines / patches.sum(axis=1).clip(1)[:, None]
         if experience.goal is not None:
@@ -103,10 +116,14 @@ class PlaceCell(Code):
         place, heading, rates = self._decode(now)
         return Estimate.towards(memory - place, heading, rates)
 
-    def _decode(self, senses: Senses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _inputs(self, senses: Senses) -> tuple[np.ndarray, np.ndarray]:
         heading = self.orientation.heading(senses)
         values, present = features(self.cues, senses, heading)
-        rates = self.fields.rates(SensoryFields.inputs(values - self.mean_view, present).astype(float), self.alive)
+        return SensoryFields.inputs(values - self.mean_view, present), heading
+
+    def _decode(self, senses: Senses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        inputs, heading = self._inputs(senses)
+        rates = self.fields.rates(inputs.astype(float), self.alive)
         if not senses.compass.any():  # face so that the landmarks lie where the active cells expect them
             heading = np.angle((rates @ self.local_views * sight_lines(senses).conj()).sum(axis=1))
         return rates @ self.fields.votes, heading, rates

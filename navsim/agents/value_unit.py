@@ -21,13 +21,13 @@ from navsim.agents.view_pairs import pair_stream
 from navsim.networks.mirror import mirror
 from navsim.networks.network import Network, robust_error
 from navsim.networks.readout import fit_readout
-from navsim.networks.training import Batch, train
+from navsim.networks.training import Batch, EarlyStopping, train
 from navsim.networks.units import UnitKind, activate
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 from navsim.world.loading import World
 
-_BATCH, _BATCHES_DRAWN = 256, 64
+_BATCH, _BATCHES_DRAWN, _HELD_OUT_PAIRS = 256, 64, 2048
 _GAIN = 4.0  # output units per diagonal, which brings the targets' spread near 1
 _KNEE = 0.01 * _GAIN
 _COMPONENTS, _VARIANCE_FLOOR = 64, 0.1
@@ -50,6 +50,7 @@ class ValueUnit(Code):
     updates: Updates = 10_000
     rate: Positive = 0.005
     near_share: Share = 0.5
+    early_stopping: bool = True
 
     watches_outbound = False
     panel = "curves"
@@ -82,6 +83,10 @@ class ValueUnit(Code):
 
         constrain(network)
         batches = self._batches(views @ whitening, experience.position, rng)
+        unseen = experience.held_out
+        pairs = next(pair_stream(unseen.position, _HELD_OUT_PAIRS, self.near_share, rng.spawn(1)[0]))
+        inputs = (self._view(unseen.senses)[0] @ whitening)[pairs].reshape(len(pairs), -1)
+        self.stopping = EarlyStopping()
         self._costs = train(
             network,
             batches,
@@ -89,6 +94,8 @@ class ValueUnit(Code):
             rate=self.rate,
             cost=robust_error(_KNEE),
             constrain=constrain,
+            held_out=(inputs, self._targets(unseen.position, pairs)) if self.early_stopping else None,
+            stopping=self.stopping,
         )
         folded = [whitening @ half for half in np.split(network.hidden_weights, 2)]
         self.network = replace(network, hidden_weights=np.concatenate(folded))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ Batch = tuple[np.ndarray, np.ndarray]  # inputs and targets
 
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _WARM_UP = 0.02  # the share of updates over which the rate rises
+_CHECKS = 30
 
 
 class Differentiable(Protocol):
@@ -26,6 +28,38 @@ class Differentiable(Protocol):
 Model = TypeVar("Model", bound=Differentiable)
 
 
+@dataclass
+class EarlyStopping:
+    """Watches the cost on held-out patterns, and keeps the weights from when it was least.
+
+    The last weights stand unless their cost is more than `margin` above the least, since the least of many noisy
+    checks flatters itself. Training always runs to its end: the falling rate often brings a late gain.
+    """
+
+    margin: float = 0.05
+    updates: list[int] = field(default_factory=list)  # how many had been made at each check
+    costs: list[float] = field(default_factory=list)
+    _best: list[np.ndarray] = field(default_factory=list, repr=False)
+
+    @property
+    def kept(self) -> int:
+        """How many updates the weights that were kept had had."""
+        best = int(np.argmin(self.costs))
+        return self.updates[best if self.costs[-1] > (1 + self.margin) * self.costs[best] else -1]
+
+    def check(self, network: Differentiable, updates: int, cost: float) -> None:
+        if not self.costs or cost < min(self.costs):
+            self._best = [array.copy() for array in network.arrays]
+        self.updates.append(updates)
+        self.costs.append(cost)
+
+    def finish(self, network: Differentiable) -> None:
+        if self.kept < self.updates[-1]:
+            for array, best in zip(network.arrays, self._best, strict=True):
+                array[...] = best
+        self._best = []
+
+
 def train(
     network: Model,
     batches: Iterator[Batch],
@@ -34,12 +68,17 @@ def train(
     rate: float,
     cost: Cost,
     constrain: Callable[[Model], None] | None = None,
+    held_out: Batch | None = None,
+    stopping: EarlyStopping | None = None,
 ) -> np.ndarray:
     """Train `network` in place with Adam (Kingma & Ba 2015), and return the cost before each update.
 
     The rate rises briefly and then falls linearly to zero. `constrain` may alter each gradient in place,
-    to tie weights together or hold some still.
+    to tie weights together or hold some still. Given `held_out` patterns it stops early, by the rule of `stopping`,
+    which also keeps the record.
     """
+    stopping = stopping or EarlyStopping()
+    checks = set(np.geomspace(max(updates / 500, 1), max(updates, 1), _CHECKS).round().astype(int).tolist())
     moments = [np.zeros((2, array.size), array.dtype) for array in network.arrays]
     costs = np.empty(updates, np.float32)
     for update, (inputs, targets) in zip(range(updates), batches, strict=False):
@@ -51,6 +90,10 @@ def train(
         step = rate * schedule * math.sqrt(1 - _MEMORY**count) / (1 - _MOMENTUM**count)
         for weights, slopes, moment in zip(network.arrays, gradient.arrays, moments, strict=True):
             _adam(weights.reshape(-1), slopes.reshape(-1), moment[0], moment[1], step)
+        if held_out and count in checks:
+            stopping.check(network, count, network.gradient(*held_out, cost)[0])
+    if stopping.costs:
+        stopping.finish(network)
     return costs
 
 

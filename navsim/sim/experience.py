@@ -22,7 +22,14 @@ from navsim.world.layout import BODY
 from navsim.world.loading import World
 
 _WALKS, _WALK_STEPS = 128, 128
+_MOST_HELD_OUT = 2_000
 _MOST_NUMBERS = 100_000_000  # views × numbers in a view: 400 MB
+
+
+class Views(NamedTuple):
+    senses: Senses
+    position: np.ndarray
+    heading: np.ndarray
 
 
 class Walks(NamedTuple):
@@ -41,11 +48,13 @@ class Experience:
     position: np.ndarray  # (views, 2), spread evenly over the floor
     heading: np.ndarray  # radians anticlockwise from east
     walks: Walks
+    held_out: Views  # further views, to judge learning by and never to learn from
     goal: np.ndarray | None  # the goal, if it is fixed and never viewed, so that it has to be learned
 
     def only(self, declared: Sequence[str]) -> "Experience":
         walks = self.walks._replace(senses=tuple(step.only(declared) for step in self.walks.senses))
-        return replace(self, senses=self.senses.only(declared), walks=walks)
+        held_out = self.held_out._replace(senses=self.held_out.senses.only(declared))
+        return replace(self, senses=self.senses.only(declared), walks=walks, held_out=held_out)
 
 
 def gather_experience(world: World, seed: int) -> Experience:
@@ -59,19 +68,21 @@ def gather_experience(world: World, seed: int) -> Experience:
 
     keys = np.random.default_rng([seed, 0]).bit_generator
     avoided = shapely.transform(shapely.Polygon(world.experience.avoid), simulation.frame.inward)
-    position = np.empty((0, 2))
-    while len(position) < views:
-        drawn = np.empty((views, 2))
-        _scatter(stage, rules, np.uint64(keys.random_raw()), drawn)
-        position = np.concatenate([position, drawn[~shapely.contains_xy(avoided, drawn)]])[:views]
 
-    heading, rows = np.empty(views), np.empty((views, width), np.float32)
-    _take_views(stage, rules, np.uint64(keys.random_raw()), position, heading, rows)
+    def draw(count: int) -> Views:
+        position = np.empty((0, 2))
+        while len(position) < count:
+            drawn = np.empty((count, 2))
+            _scatter(stage, rules, np.uint64(keys.random_raw()), drawn)
+            position = np.concatenate([position, drawn[~shapely.contains_xy(avoided, drawn)]])[:count]
+        heading, rows = np.empty(count), np.empty((count, width), np.float32)
+        _take_views(stage, rules, np.uint64(keys.random_raw()), position, heading, rows)
+        return Views(Senses({name: rows[:, columns[name]] for name in VIEW}, count), position, heading)
+
     return Experience(
-        senses=Senses({name: rows[:, columns[name]] for name in VIEW}, views),
-        position=position,
-        heading=heading,
+        *draw(views),
         walks=_walk(simulation, keys.random_raw(_WALKS).tolist(), [(None, _WALK_STEPS)]),
+        held_out=draw(min(views // 5, _MOST_HELD_OUT)),
         goal=np.array(rules.fixed_goal) if rules.goals == FIXED and not rules.goal_view else None,
     )
 
