@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from navsim import load_world
-from navsim.experiment import Claim, Experiment, Figure, Job, Results, greater, main, panels, plot_curves, within
+from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, panels, plot_curves, within
 from navsim.view.figures import plot_world
 from navsim.view.style import PALETTE
 
@@ -87,6 +87,7 @@ experiment = Experiment(
             "condition.resize": SIZES,
         },
     ],
+    seeds=Sized(6, quick=3, tiny=1),
     measure=measure,
     claims=claims,
     figure=figure,

@@ -89,6 +89,7 @@ experiment = Experiment(
     settings={"conditions": CONDITIONS, "steps": Sized(400, tiny=3)},
     factors={"code": CODES},
     episodes=Sized(100, quick=50, tiny=4),
+    seeds=Sized(6, quick=3, tiny=1),
     measure=measure,
     claims=claims,
     figure=figure,

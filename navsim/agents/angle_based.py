@@ -12,6 +12,10 @@ _PARTNERS = 16  # on either side in the list: every pair up to 33 landmarks, and
 class AngleBased(ViewMatcher):
     """For each pair of landmarks, goes along their bisector to widen their angle, or back to narrow it."""
 
+    # The published law leaves the difference of two angles unwrapped. Then noise that carries one landmark across
+    # another, nearly in line with it, makes an error of a whole turn.
+    wrapped: bool = True
+
     uses_compass = False
 
     def __post_init__(self) -> None:
@@ -23,9 +27,11 @@ class AngleBased(ViewMatcher):
         vector, mismatch = np.zeros(len(here), complex), np.zeros(used.shape)
         for apart in range(1, min(count // 2, _PARTNERS) + 1):
             other = (np.arange(count) + apart) % count
-            # Both angles are taken anticlockwise, from 0 to 2π, and their difference is not wrapped.
             angle, stored = now[:, other] - now, then[:, other] - then
-            error = (stored - angle + 2 * np.pi * ((stored < 0) * 1.0 - (angle < 0))) * (used & used[:, other])
+            error = stored % (2 * np.pi) - angle % (2 * np.pi)
+            if self.wrapped:
+                error = (error + np.pi) % (2 * np.pi) - np.pi
+            error *= used & used[:, other]
             if 2 * apart == count:  # each of these pairs is met from both ends
                 error /= 2
             vector += (np.where(angle < 0, -error, error) * halves * halves[:, other]).sum(axis=1)

@@ -25,7 +25,7 @@ class ParallelMap(Composition):
     """
 
     units: Annotated[int, Field(ge=12, le=4096)] = DEFAULT_UNITS  # the gradient adds one for each landmark
-    reset_at: Positive = 1.8  # how many standard errors from self-motion the gradient overrules it
+    reset_at: Positive = 3.0  # how many standard errors from self-motion a landmark map overrules it
     updates: Updates = 4_000
 
     def __post_init__(self) -> None:
@@ -64,8 +64,9 @@ class ParallelMap(Composition):
         home += pull[:, None] * surprise
         error *= 1 - pull
 
-        share = seeing * error / (error + np.interp(sketch.distance, *self.sketch_errors))
-        vector = home + share[:, None] * (_vector(sketch, heading) - home)
+        apart, both = _vector(sketch, heading) - home, error + np.interp(sketch.distance, *self.sketch_errors)
+        at_odds = (apart**2).sum(axis=1) > self.reset_at**2 * both
+        vector = home + (seeing * np.where(at_odds, 1.0, error / both))[:, None] * apart
         return Estimate.towards(
             vector, heading, np.hstack([np.asarray(sketch.activity), ring, np.asarray(gradient.activity)])
         )

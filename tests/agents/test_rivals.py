@@ -50,7 +50,7 @@ def test_the_angle_law_is_the_sum_over_pairs(count):
     for a, b in combinations(landmarks, 2):
         now, stored = (np.angle((b - place) / (a - place)) % (2 * np.pi) for place in (here, goal))
         expected += (stored - now) * np.sign(a - here) * np.exp(0.5j * now)
-    vector = AngleBased().match(view(here, landmarks), view(goal, landmarks)).vector[0]
+    vector = AngleBased(wrapped=False).match(view(here, landmarks), view(goal, landmarks)).vector[0]
     assert vector * count**2 == pytest.approx(expected)
 
 
