@@ -9,7 +9,7 @@ import numpy as np
 
 from navsim.networks.network import Cost
 from navsim.numerics.compiler import kernel
-from navsim.numerics.functions import f32
+from navsim.numerics.functions import f32, fma
 
 Batch = tuple[np.ndarray, np.ndarray]  # inputs and targets
 
@@ -100,6 +100,6 @@ def train(
 @kernel
 def _adam(weights: Any, slopes: Any, mean: Any, square: Any, step: float) -> None:
     for i in range(len(weights)):
-        mean[i] += f32(1 - _MOMENTUM) * (slopes[i] - mean[i])
-        square[i] += f32(1 - _MEMORY) * (slopes[i] * slopes[i] + f32(1e-16) - square[i])
+        mean[i] = fma(slopes[i] - mean[i], 1 - _MOMENTUM, mean[i])
+        square[i] = fma(fma(slopes[i], slopes[i], 1e-16) - square[i], 1 - _MEMORY, square[i])
         weights[i] -= f32(step) * mean[i] / np.sqrt(square[i])

@@ -37,8 +37,9 @@ def _compile(function: Function, **options: bool) -> Function:
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("navsim"))
     numba.config.CACHE_DIR = str(root / _fingerprint(Path(function.__code__.co_filename)))
     try:
-        # Fused multiply-adds are the only liberty: sums keep their order, so vector width changes no result.
-        return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, **options)(function)
+        # No fastmath, not even contraction: numba holds two copies of a function that another one calls, rounds
+        # them differently, and runs one when it has just compiled and the other from its cache. Write `fma`.
+        return numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     finally:
         numba.config.CACHE_DIR = theirs
 

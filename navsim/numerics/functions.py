@@ -4,20 +4,34 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 from navsim.numerics.compiler import inlined
 
 f32 = np.float32
 
 
+@intrinsic
+def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c in the precision of `a`, as one instruction where the processor has it."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        kind = args[0].type
+        function = builder.module.declare_intrinsic("llvm.fmuladd", [kind], ir.FunctionType(kind, [kind] * 3))
+        return builder.call(function, args)
+
+    return a(a, a, a), emit
+
+
 @inlined
 def exp32(x: Any) -> Any:
     """e**x in single precision, within 3e-7 of its value. x is held to ±40, which keeps clear of denormals."""
     x = min(max(f32(x), f32(-40)), f32(40))
-    whole = np.floor(x * f32(1 / math.log(2)) + f32(0.5))
-    r = x - whole * f32(0.693359375) + whole * f32(2.12194440e-4)  # ln 2 in two parts; the first is exact
-    series = f32(1 / 24) + r * (f32(1 / 120) + r * f32(1 / 720))
-    series = f32(1) + r * (f32(1) + r * (f32(1 / 2) + r * (f32(1 / 6) + r * series)))
+    whole = np.floor(fma(x, 1 / math.log(2), 0.5))
+    r = fma(whole, 2.12194440e-4, fma(whole, -0.693359375, x))  # ln 2 in two parts; the first is exact
+    series = fma(r, fma(r, 1 / 720, 1 / 120), 1 / 24)
+    series = fma(r, fma(r, fma(r, fma(r, series, 1 / 6), 1 / 2), 1), 1)
     return series * np.int32((np.int32(whole) + np.int32(127)) << np.int32(23)).view(np.float32)
 
 
@@ -30,8 +44,8 @@ def atan2_32(y: Any, x: Any) -> Any:
     diagonal = small > f32(math.sqrt(2) - 1) * large
     t = (small - large if diagonal else small) / (small + large if diagonal else large)
     s = t * t
-    tail = f32(-1 / 7) + s * (f32(1 / 9) + s * (f32(-1 / 11) + s * f32(1 / 13)))
-    angle = t + t * s * (f32(-1 / 3) + s * (f32(1 / 5) + s * tail))
+    tail = fma(s, fma(s, fma(s, 1 / 13, -1 / 11), 1 / 9), -1 / 7)
+    angle = fma(t * s, fma(s, fma(s, tail, 1 / 5), -1 / 3), t)
     angle = angle + f32(math.pi / 4) if diagonal else angle
     angle = f32(math.pi / 2) - angle if abs(y) > abs(x) else angle
     angle = f32(math.pi) - angle if x < 0 else angle

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from navsim.numerics.compiler import inlined, kernel
-from navsim.numerics.functions import atan2_32, exp32, f32, wrap
+from navsim.numerics.functions import atan2_32, exp32, f32, fma, wrap
 from navsim.numerics.streams import branch, normal, uniform
 from navsim.sim.geometry import in_sight, nearest_wall, wall_range
 from navsim.sim.senses import FARTHEST
@@ -40,7 +40,7 @@ def look(stage: Stage, x: float, y: float, heading: float, hidden: int, key: Any
     for i in range(count):
         dx, dy = f32(stage.landmarks[0, i] - x), f32(stage.landmarks[1, i] - y)
         bearings[i] = wrap(atan2_32(dy, dx) - heading + acuity.bearing * bearings[i]) * visible[i]
-        ranges[i] = _blurred(np.sqrt(dx * dx + dy * dy), acuity.range, ranges[i]) * visible[i]
+        ranges[i] = _blurred(np.sqrt(fma(dx, dx, dy * dy)), acuity.range, ranges[i]) * visible[i]
 
     at = 3 * count
     if len(stage.rays):
