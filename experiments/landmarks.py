@@ -62,10 +62,15 @@ def claims(results: Results) -> Iterator[Claim]:
 
 def figure(results: Results) -> Figure:
     sheet, axes = panels(4, across=2, size=(4.4, 3.0))
-    plot_curves(axes[0], results, "spl", "number", "code", xscale="log", xlabel="landmarks", ylim=(0, 1.02))
+    plot_curves(
+        axes[0], results, "spl", "number", "code", legend=False, xscale="log", xlabel="landmarks", ylim=(0, 1.02)
+    )
     plot_bars(axes[1], results, "spl", "layout", "code", legend=False)
-    plot_curves(axes[2], results, "spl", "hidden", "code", xlabel="cities hidden at release", ylim=(0, 1.02))
+    plot_curves(
+        axes[2], results, "spl", "hidden", "code", legend=False, xlabel="cities hidden at release", ylim=(0, 1.02)
+    )
     plot_curves(axes[3], results, "spl", "moved", "code", legend=False, xlabel="Red Deer moved (km)", ylim=(0, 1.02))
+    sheet.legend(*axes[2].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     return sheet
 
 

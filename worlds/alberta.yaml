@@ -2,4 +2,5 @@
 name: Alberta
 landmarks: alberta_cities.csv
 outline: alberta_outline.csv
+ratings: alberta_ratings.csv  # road distances, for the paper's own network
 task: {goal: anywhere, radius: 25}

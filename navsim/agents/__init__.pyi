@@ -2,6 +2,7 @@ from .angle_based import AngleBased as AngleBased
 from .average_landmark_vector import AverageLandmarkVector as AverageLandmarkVector
 from .chance import Random as Random
 from .five_modules import FiveModules as FiveModules
+from .gazetteer import Gazetteer as Gazetteer
 from .geometric_module import GeometricModule as GeometricModule
 from .grid_cell import GridCell as GridCell
 from .head_direction import HeadDirection as HeadDirection

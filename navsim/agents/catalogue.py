@@ -13,6 +13,7 @@ from navsim.agents.average_landmark_vector import AverageLandmarkVector
 from navsim.agents.chance import Random
 from navsim.agents.code import Code
 from navsim.agents.five_modules import FiveModules
+from navsim.agents.gazetteer import Gazetteer
 from navsim.agents.geometric_module import GeometricModule
 from navsim.agents.grid_cell import GridCell
 from navsim.agents.head_direction import HeadDirection
@@ -35,6 +36,7 @@ CODES: dict[str, Any] = {
     "head_direction": HeadDirection,
     "ideal_observer": IdealObserver,
     "random": Random,
+    "gazetteer": Gazetteer,
     "grid_cell": GridCell,
     "snapshot": Snapshot,
     "average_landmark_vector": AverageLandmarkVector,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import orthogonal_procrustes
-from scipy.optimize import isotonic_regression
+from scipy.optimize import isotonic_regression, least_squares
 from scipy.spatial.distance import pdist, squareform
 
 from navsim.analysis.tables import checked_distances, checked_places, distances
@@ -85,6 +85,25 @@ def recover_map(
         chance_error=float(np.mean(shuffled)) if shuffles else np.nan,
         held_out_error=miss(np.array([align(aligned, truth, rows != row)[row] for row in rows])),
     )
+
+
+def map_from_answers(ratings: np.ndarray, compass_points: np.ndarray) -> np.ndarray:
+    """The map, in rating steps and with north up, that best fits tables of ratings and of compass points.
+
+    Each answer stands for the middle of its bin, and is weighted by the bin's width.
+    """
+    first, second = np.nonzero((ratings > 0) & (compass_points > 0))
+    lengths = ratings[first, second] - 0.5
+    lines = 1j * np.exp(-1j * np.pi / 4 * (compass_points[first, second] - 1))
+    incidence = np.eye(len(ratings))[second] - np.eye(len(ratings))[first]
+
+    def misfit(flat: np.ndarray) -> np.ndarray:
+        offsets = incidence @ flat.view(complex)
+        return np.concatenate([abs(offsets) - lengths, np.angle(offsets / lines) / (np.pi / 4), flat * 1e-6])
+
+    start = np.linalg.lstsq(incidence, lengths * lines)[0]
+    points = least_squares(misfit, start.view(float), loss="soft_l1").x.reshape(-1, 2)
+    return points - points.mean(axis=0)
 
 
 class DirectionBaseline(NamedTuple):

@@ -1,10 +1,12 @@
 """Does a unit's activity over space follow a landmark's bearing, a landmark's distance, or position?
 
 Each account is a smooth curve or surface of 14 terms and a constant. It is scored on patches of the floor
-that it was not fitted to, and its landmark is chosen without them too.
+that it was not fitted to. Its landmark is chosen without them too, and so is whether the surface spans the whole
+floor or, as a compact field needs, one part of it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ from navsim.errors import InputError
 ACCOUNTS = ("bearing", "distance", "position")
 
 _TERMS = 14  # seven harmonics of an angle, or all the waves over a plane up to the fourth order
+_DISC = 0.17  # a radius, as a share of the floor's width
 _FOLDS, _PATCHES = 5, 10
 _RIDGE = 1e-4  # for each sample; tames the terms where a landmark is seen over a narrow arc
 _LEAST_SAMPLES = 100
@@ -44,7 +47,7 @@ def explain_tuning(activity: ArrayLike, positions: ArrayLike, landmarks: ArrayLi
     designs: dict[str, Iterable[np.ndarray]] = {
         "bearing": (_harmonics(mark - where) for mark in marks),
         "distance": (_waves(np.linalg.norm(mark - where, axis=1), _TERMS) for mark in marks),
-        "position": [_surface(where)],
+        "position": chain([_surface(where)], _local_surfaces(where)),
     }
     total, shape = np.sum(rates**2, axis=0), values.shape[1:]
     r2, landmark = {}, {}
@@ -92,6 +95,15 @@ def _waves(values: np.ndarray, order: int) -> np.ndarray:
 def _surface(positions: np.ndarray) -> np.ndarray:
     across, up = _waves(positions[:, 0], 4), _waves(positions[:, 1], 4)
     return np.column_stack([across[:, i] * up[:, j] for i in range(5) for j in range(5 - i)])
+
+
+def _local_surfaces(positions: np.ndarray) -> Iterator[np.ndarray]:
+    """Bumps that tile a small disc, for each of a grid of discs."""
+    places, index = _unit_range(positions) @ (1, 1j), np.arange(_TERMS)
+    sunflower = _DISC * np.sqrt((index + 0.5) / _TERMS) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * index)
+    for x, y in product(np.linspace(0.05, 0.95, 7), repeat=2):
+        bumps = np.exp(-((abs(places[:, None] - (x + 1j * y + sunflower)) / (_DISC / 2)) ** 2))
+        yield np.column_stack([np.ones(len(places)), bumps])
 
 
 def _unit_range(values: np.ndarray) -> np.ndarray:

@@ -6,16 +6,14 @@
     curved_distance    its distance and the square of that         x, y, curvature
 
 `curved_distance` is the rival with as many free numbers as `bearing`. Even so the models bend to noise by
-different amounts, so compare them by `excess` over their own chance levels, or by `held_out_r2`.
+different amounts, so judge each against its own chance level, and choose between them with `evidence`.
 """
 
 import zlib
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from navsim.analysis import viewpoint_kernels as kernels
 from navsim.analysis.tables import checked_places
@@ -29,7 +27,7 @@ MODELS = {
 }
 SEARCHES = ("global", "local")
 
-_MARGIN = 0.1  # of the map's diagonal
+MARGIN = 0.1  # of the map's diagonal
 _COLUMNS = 256  # weight vectors scanned together; they fit the fastest cache
 
 
@@ -96,7 +94,7 @@ def fit_viewpoints(
         raise InputError("The places all coincide. Give a map with some extent.")
     points = (points - centre) / size
     if bounds is None:
-        box = np.array([points.min(axis=0) - _MARGIN, points.max(axis=0) + _MARGIN])
+        box = np.array([points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN])
     else:
         box = np.sort(checked_places(bounds, least=2) - centre, axis=0)[[0, -1]] / size
 
@@ -105,7 +103,7 @@ def fit_viewpoints(
     r, position = searcher.best(units)
     north, east = _regress(searcher.features(position), units).T
     batches = np.array_split(units, 1 + units.size * shuffles // 2**22)  # keeps memory level
-    shuffled = [searcher.best(_shuffled(batch, shuffles, seed))[0] for batch in batches if len(batch)]
+    shuffled = [searcher.best(shuffled_units(batch, shuffles, seed))[0] for batch in batches if len(batch)]
     return ViewpointFit(
         model=model,
         r=r.reshape(shape),
@@ -114,25 +112,6 @@ def fit_viewpoints(
         shuffled_r=np.concatenate(shuffled).reshape(*shape, shuffles),
         held_out_r2=_held_out_r2(searcher, units).reshape(shape),
     )
-
-
-class Advantage(NamedTuple):
-    mean: float
-    low: float
-    high: float
-
-
-def advantage(score: np.ndarray, rival_score: np.ndarray) -> Advantage:
-    """By how much one model's `excess` or `held_out_r2` beats another's, with a 95% t interval.
-
-    The first axis counts the independent cases. Given (networks, units), each network is one case.
-    """
-    cases = (score - rival_score).reshape(len(score), -1).mean(axis=1)
-    mean = float(cases.mean())
-    if len(cases) < 2:
-        return Advantage(mean, -np.inf, np.inf)
-    reach = float(stdtrit(len(cases) - 1, 0.975) * cases.std(ddof=1) / np.sqrt(len(cases)))
-    return Advantage(mean, mean - reach, mean + reach)
 
 
 class _Searcher:
@@ -170,7 +149,7 @@ class _Searcher:
         return np.sqrt(np.minimum(r2, 1), dtype=float), position
 
 
-def _shuffled(units: np.ndarray, shuffles: int, seed: int) -> np.ndarray:
+def shuffled_units(units: np.ndarray, shuffles: int, seed: int) -> np.ndarray:
     # Seeded by its own ranks, a unit gets the same shuffles in any batch, and other ones than its neighbours.
     ranks = np.argsort(units, axis=1, kind="stable")
     generators = (np.random.default_rng([seed, zlib.crc32(order.tobytes())]) for order in ranks)

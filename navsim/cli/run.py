@@ -44,6 +44,7 @@ def run(
         seeds=seeds,
         seed=seed,
         record=record,
+        name_network=True,
         jobs=jobs,
         progress=progress,
     )

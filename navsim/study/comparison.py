@@ -9,6 +9,7 @@ from joblib import Parallel, cpu_count, delayed
 
 from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
+from navsim.agents.name_networks import learn_ratings, unfit_for_names
 from navsim.errors import InputError, whole_number
 from navsim.study.portrait import portray
 from navsim.study.training import train
@@ -39,6 +40,7 @@ def compare(
     seeds: int = 3,
     seed: int = 0,
     record: int = 10,
+    name_network: bool = False,
     jobs: int | None = 1,
     progress: Progress = silently,
 ) -> Run:
@@ -46,6 +48,7 @@ def compare(
 
     Agents and conditions default to the world's. The first `record` episodes are kept step by step, for
     playback, and with the first seed so is the units' activity. `jobs=None` uses every core; no result depends on it.
+    With `name_network`, the paper's own network is trained too, if the world has a table for it.
     """
     loaded = load_world(world)
     codes = make_codes(loaded, [agents] if isinstance(agents, str | Code) else agents)
@@ -63,8 +66,11 @@ def compare(
 
     learners = list(product(codes, training_seeds))
     with Parallel(worker_count(jobs, len(learners)), return_as="generator", batch_size=1, max_nbytes=None) as parallel:
-        lessons = parallel(delayed(train)(code, loaded, each) for code, each in learners)
-        learned = list(progress(lessons, "Training", len(learners)))
+        lessons = [delayed(train)(code, loaded, each) for code, each in learners]
+        if with_names := name_network and bool(loaded.ratings or loaded.distances) and not unfit_for_names(loaded):
+            lessons.insert(0, delayed(learn_ratings)(loaded, training_seeds))
+        learned = list(progress(parallel(lessons), "Training", len(lessons)))
+        extras = learned.pop(0) if with_names else {}
         trained = {(code.name, each): done for (code, each), done in zip(learners, learned, strict=True)}
         journeys = parallel(
             delayed(run_trial)(trained[code.name, each], loaded, each, name, episodes, record, each == seed)
@@ -87,6 +93,7 @@ def compare(
         trips=trips,
         weights={key: code.weights() for key, code in trained.items()},
         portraits=dict(zip([code.name for code in codes], portraits, strict=True)),
+        extras=extras,
     )
 
 

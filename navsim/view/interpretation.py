@@ -142,6 +142,17 @@ def plot_fit_distributions(ax: Axes, fits: Mapping[str, tuple[np.ndarray, np.nda
     return ax
 
 
+def plot_beside_print(ax: Axes, printed: np.ndarray, ours: np.ndarray, *, legend: bool = True) -> Axes:
+    """A figure for each unit as a paper prints it, beside the same figure worked out again."""
+    units = np.arange(len(printed))
+    ax.bar(units - 0.2, printed, 0.4, color=FAINT, label="printed")
+    ax.bar(units + 0.2, ours, 0.4, color=_RECOVERED, label="ours")
+    ax.set_xticks(units, _unit_names(len(units)))
+    if legend:
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=2)
+    return ax
+
+
 def _map(ax: Axes, places: np.ndarray, outline: np.ndarray | None) -> None:
     if outline is not None:
         ax.fill(*outline.T, facecolor=FLOOR, edgecolor=FAINT, zorder=0)

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from navsim import __version__
 from navsim.view.code_figures import plot_distances, plot_errors, plot_training, plot_tuning
 from navsim.view.figures import entitle, plot_routes, plot_scores, plot_trip, plot_world, with_scale_bar
+from navsim.view.name_network import NameNetworks
 from navsim.view.page import embedded, panels, write_page
 from navsim.view.prose import answer, methods
 from navsim.view.records import Run
@@ -108,8 +109,23 @@ def training(run: Run) -> Section | None:
     return Section("Training", text, {"training": _plate(plot_training, run, box=box, height=height)})
 
 
+def name_network(run: Run) -> Section | None:
+    if not run.extras:
+        return None
+    networks = NameNetworks(run.world, run.extras)
+    return Section("The paper's network", networks.text(), {"name network": networks.figure()})
+
+
 # The illustrated sections, in order. Each is called in the house style, and left out if it gives no figure.
-SECTIONS: list[Callable[[Run], Section | None]] = [routes, one_trip, distances, error_maps, tuning, training]
+SECTIONS: list[Callable[[Run], Section | None]] = [
+    routes,
+    one_trip,
+    distances,
+    error_maps,
+    tuning,
+    training,
+    name_network,
+]
 
 
 def write_run_report(run: Run, folder: Path) -> None:

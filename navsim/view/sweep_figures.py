@@ -18,6 +18,7 @@ def plot_curves(
     """
     for name, colour, rows in _series(results, measure, x, by):
         dashes = "--" if str(name).startswith("ideal") else "-"
+        rows = rows.sort_values(results.factor(x))
         places = rows[results.factor(x)].astype(float)
         ax.plot(places, rows["mean"], dashes, marker="o", markersize=3, color=colour, label=name)
         ax.fill_between(places, rows["low"], rows["high"], color=colour, alpha=0.15, linewidth=0)

@@ -11,6 +11,8 @@ from navsim.world.document import Document, Key
 from navsim.world.layout import BODY, RELEASE_RADII, Layout, diagonal_of, floor_of, lay_out
 from navsim.world.schema import Arena, Condition, Polygon, Wall, WorldSettings
 
+PAIR_TABLES = ("ratings", "distances")
+
 _ON_THE_EDGE = 1e-3  # of the diagonal: a point typed to three figures may miss a curved wall by this much
 
 
@@ -26,6 +28,7 @@ def check_world(world: WorldSettings, document: Document) -> None:
     _check_unique(document, "agents", world.agents)
     if len(world.landmarks) + 2 * len(world.cards) > limits.LANDMARKS:
         raise document.error(("landmarks",), f"the limit is {limits.LANDMARKS:,}, card edges included. Keep fewer.")
+    _check_pair_tables(world, document)
     diagonal = diagonal_of(world.arena)
     if not 10 * BODY * diagonal <= world.task.speed <= diagonal:
         span = f"{10 * BODY * diagonal:.3g} and {diagonal:.3g} {world.units}"
@@ -61,6 +64,21 @@ def _check_unique(document: Document, section: str, names: Iterable[str]) -> Non
         if name in seen:
             raise document.error((section, index), f"the name '{name}' is repeated. Rename or remove one.")
         seen.add(name)
+
+
+def _check_pair_tables(world: WorldSettings, document: Document) -> None:
+    if world.ratings and world.distances:
+        raise document.error(("distances",), "the world has ratings too. Keep one of the two.")
+    count = len(world.landmarks)
+    for section in PAIR_TABLES:
+        if not (table := getattr(world, section)):
+            continue
+        if not 4 <= count <= limits.NAMED_PLACES:
+            raise document.error((section,), f"needs 4 to {limits.NAMED_PLACES} landmarks, not {count}. Remove it.")
+        if {len(table), *map(len, table)} != {count}:
+            raise document.error((section,), f"is not {count} by {count}. Give a row and a column for each landmark.")
+        if not (np.array(table) * ~np.eye(count, dtype=bool)).any():
+            raise document.error((section,), "is all zeros. Fill it in, or remove it.")
 
 
 def _check_walls(walls: Iterable[Wall], layout: Layout, document: Document, key: Key) -> None:

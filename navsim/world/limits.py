@@ -7,6 +7,7 @@ VALUES = 100_000  # in a world file, with its aliases written out
 LANDMARKS = 1_000
 WALLS = 1_000  # straight pieces, the arena's own included
 OUTLINE_POINTS = 20_000
+NAMED_PLACES = 30  # in a table of ratings or distances
 COORDINATE = 1e15
 STEPS = 100_000  # in either leg of an episode
 VIEWS = 2_000_000

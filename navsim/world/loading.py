@@ -12,9 +12,10 @@ from pydantic import PrivateAttr
 from navsim.errors import InputError, suggest
 from navsim.world import limits
 from navsim.world.bundled import WORLDS, bundled_worlds
-from navsim.world.checks import check_arena, check_world
+from navsim.world.checks import PAIR_TABLES, check_arena, check_world
 from navsim.world.document import Document, Key, read_document
 from navsim.world.layout import Layout, diagonal_of, lay_out
+from navsim.world.pair_tables import read_pair_table
 from navsim.world.projection import Projection
 from navsim.world.schema import (
     DEFAULT_CONDITIONS,
@@ -110,6 +111,8 @@ def _resolve(written: Document, settings: Mapping[str, Any]) -> World:
     document = written.changed({key: settings[key] for key in names_a_table})
     if document.data.get("conditions") is None:  # so that a setting changes one default and keeps the rest
         document.data["conditions"] = DEFAULT_CONDITIONS
+    if "landmarks" in settings:  # tables about the old landmarks go with them
+        document.data = {key: value for key, value in document.data.items() if key not in PAIR_TABLES}
     _read_tables(document)
     document = document.changed({key: value for key, value in settings.items() if key not in names_a_table})
     for key in document.data:
@@ -120,6 +123,10 @@ def _resolve(written: Document, settings: Mapping[str, Any]) -> World:
         raise document.error(("format",), "this navsim reads format 1. Upgrade navsim to open the file.")
 
     data |= _on_a_plane(data, document)
+    for section in PAIR_TABLES:
+        if isinstance(data.get(section), str | os.PathLike):
+            names = [mark.name for mark in data["landmarks"]]
+            data[section] = document.data[section] = read_pair_table(_file_at(document, section), names)
     if "arena" not in data:
         data["arena"] = _arena_round(data["landmarks"], document)
     arena = validated(Arena, data["arena"], document, ("arena",))
@@ -133,13 +140,17 @@ def _resolve(written: Document, settings: Mapping[str, Any]) -> World:
     return world
 
 
+def _file_at(document: Document, section: str) -> Path:
+    path = document.folder / document.data[section]
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
+        raise document.error((section,), f"there is no file {path}. Give its path from the world file.")
+    return path
+
+
 def _read_tables(document: Document) -> None:
     for section, most in (("landmarks", limits.LANDMARKS), ("outline", limits.OUTLINE_POINTS - 1001)):
-        name = document.data.get(section)
-        if isinstance(name, str | os.PathLike):
-            path = document.folder / name
-            if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
-                raise document.error((section,), f"there is no file {path}. Give its path from the world file.")
+        if isinstance(document.data.get(section), str | os.PathLike):
+            path = _file_at(document, section)
             rows = read_places(path, most, named=section == "landmarks")
             document.data[section] = list(rows.values())
             document.places |= {(section, index): f"{path}, line {line}" for index, line in enumerate(rows)}

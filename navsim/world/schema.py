@@ -19,6 +19,8 @@ Length = Annotated[float, Field(strict=True, gt=0, le=limits.COORDINATE)]
 Degrees = Annotated[float, Field(strict=True, ge=0, le=360)]
 Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 Factor = Annotated[float, Field(strict=True, gt=0, le=1000)]
+Distance = Annotated[float, Field(strict=True, ge=0, le=limits.COORDINATE)]
+Rating = Annotated[int, Field(ge=0, le=100)]
 Steps = Annotated[int, Field(strict=True, ge=0, le=limits.STEPS)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Point = tuple[Number, Number]
@@ -173,6 +175,9 @@ class WorldSettings(Settings):
     cards: tuple[Card, ...] = ()
     landmarks: tuple[Landmark, ...] = ()
     outline: Annotated[tuple[Point, ...], Field(max_length=limits.OUTLINE_POINTS)] = ()
+    # What the paper's network learns, with rows and columns in the order of the landmarks.
+    ratings: tuple[tuple[Rating, ...], ...] = ()
+    distances: tuple[tuple[Distance, ...], ...] = ()
     senses: SenseSettings = SenseSettings.model_construct()
     task: Task
     experience: ExperienceSettings = ExperienceSettings.model_construct()

@@ -32,3 +32,10 @@ def test_bad_input_is_explained():
         explain_tuning(np.ones(5), np.ones((200, 2)), LANDMARKS)
     with pytest.raises(InputError, match="bunched"):
         explain_tuning(np.ones(200), np.ones((200, 2)), LANDMARKS)
+
+
+def test_a_compact_field_away_from_the_landmarks_is_put_down_to_position():
+    rng = np.random.default_rng(0)
+    positions, centres = rng.random((800, 2)), rng.uniform(0.2, 0.8, (30, 2))
+    fields = np.exp(-((positions[:, None] - centres) ** 2).sum(axis=2) / (2 * 0.06**2))
+    assert (explain_tuning(fields, positions, [[0, 0], [1, 0.1], [0.4, 1]]).best == "position").all()

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
 
-from navsim.analysis.viewpoints import MODELS, SEARCHES, advantage, fit_viewpoints
+from navsim.analysis.viewpoints import MODELS, SEARCHES, fit_viewpoints
 from navsim.analysis.weights import bearing_cosines, correlation
 from navsim.errors import InputError
 
@@ -60,12 +59,6 @@ def test_a_fit_depends_on_neither_its_batch_nor_the_units_of_the_map(search):
 def test_a_dead_unit_on_a_straight_road_fits_nothing(search):
     fit = fit_viewpoints(np.full(6, 0.1), np.outer(range(6), (1, 0)), search=search, grid=11)
     assert (fit.r, fit.p, fit.held_out_r2) == (0, 1, 0)
-
-
-def test_advantage_is_a_paired_t_interval_over_networks():
-    found = advantage(NOISE[:20], NOISE[20:40])
-    expected = stats.ttest_rel(NOISE[:20].mean(axis=1), NOISE[20:40].mean(axis=1)).confidence_interval()
-    assert_allclose(found, [np.mean(expected), *expected])
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,8 @@ def _thread_pools() -> ThreadpoolController:
 def _as_json(measures: Mapping[str, Any]) -> str:
     if not isinstance(measures, Mapping) or not measures:
         raise TypeError(f"A measure must return a dict of numbers, not {measures!r}.")
+    if any(np.iscomplexobj(value) for value in measures.values()):
+        raise TypeError("A measure cannot be complex. Return its real and imaginary parts separately.")
     return json.dumps({str(name): np.asarray(value, float).tolist() for name, value in measures.items()})
 
 

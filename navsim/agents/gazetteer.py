@@ -1,0 +1,63 @@
+"""A privileged reference: told where it is and where to go by name, it looks the way up and dead-reckons."""
+
+import numpy as np
+
+from navsim.agents.code import Estimate
+from navsim.agents.head_direction import HeadDirection
+from navsim.agents.name_networks import places_of, rating_table, train_on_names, unfit_for_names
+from navsim.agents.parameters import parameters
+from navsim.analysis import tables
+from navsim.analysis.maps import map_from_answers
+from navsim.sim.experience import Experience
+from navsim.sim.senses import Senses
+from navsim.world.loading import World
+
+
+@parameters
+class Gazetteer(HeadDirection):
+    """Its map comes from the answers of two name-only networks, one for distance and one for compass direction.
+
+    Ratings have no unit, so it is also told one true number: the mean distance between places.
+    """
+
+    watches_outbound = False
+    reference = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.senses = (*self.senses, "names")
+
+    def objection(self, world: World) -> str | None:
+        if world.task.goal != "landmarks" or not world.senses.compass:
+            return "needs task.goal: landmarks and a compass, as in the bundled world alberta_cities."
+        return unfit_for_names(world)
+
+    def be_told(self, world: World) -> None:
+        self._lessons = rating_table(world), tables.directions(places_of(world))
+        self._mean_distance = float(tables.distances(places_of(world)).mean()) / world.diagonal
+
+    def learn(self, experience: Experience, rng: np.random.Generator) -> None:
+        seed = [int(rng.integers(2**31))]
+        self.distance_network, self.direction_network = (train_on_names(table, seed) for table in self._lessons)
+        places = map_from_answers(self.distance_network.answers()[0], self.direction_network.answers()[0])
+        self.places = places * self._mean_distance / max(tables.distances(places).mean(), 1e-12)
+        super().learn(experience, rng)
+
+    def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
+        reckoner = HeadDirection(units=self.units)  # the practice walks begin at no named place
+        reckoner.orientation, reckoner.alive = self.orientation, self.alive
+        reckoner.retrain(experience, rng)
+        self.pull = reckoner.pull
+
+    def remember(self, goal: Senses) -> np.ndarray:
+        memory = super().remember(goal)
+        memory[:, :2] = np.nan  # no home vector until it is released and told the names
+        return memory
+
+    def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
+        released = np.isnan(memory[:, 0])
+        start, goal = now.names[released].astype(int).T
+        memory[released, :2] = self.places[goal] - self.places[start]
+        # The step that brought it to the release point is no part of the way home.
+        motion = now.motion * ~released[:, None]
+        return super().estimate(Senses({**now, "motion": motion}, now.count), memory)

@@ -1,0 +1,22 @@
+"""`navsim inspect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from navsim.cli.terminal import console, say
+
+
+def inspect(
+    folder: Annotated[Path, typer.Argument(help="A folder that 'navsim run' made.")],
+    out: Annotated[Path | None, typer.Option(help="Where to write.", show_default="FOLDER/inspection")] = None,
+) -> None:
+    """Show what the hidden units of a run's networks encode."""
+    from navsim.study.inspection import inspect_run
+    from navsim.study.run_folder import load_run
+
+    written, findings = inspect_run(load_run(folder), out or folder / "inspection")
+    for finding in findings:
+        console.print(f"{finding}\n")
+    say(f"Report: {written / 'report.html'}")
