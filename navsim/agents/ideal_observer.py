@@ -35,7 +35,7 @@ class IdealObserver(Code):
         return too_few_landmarks(world, self.cues)
 
     def be_told(self, world: World) -> None:
-        stage = build_stages(world, Condition())[0]
+        stage = build_stages(world, Condition(), routes=False)[0]
         nodes = _grid(stage)
         offsets = (stage.landmarks[0] + 1j * stage.landmarks[1])[:, None] - (nodes[0] + 1j * nodes[1])
         ranges, sight = np.maximum(abs(offsets), 1e-9), np.empty(offsets.shape)

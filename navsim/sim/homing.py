@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from navsim.numerics.compiler import kernel
+from navsim.numerics.compiler import inlined, kernel
 from navsim.numerics.streams import branch, uniform
 from navsim.sim.episodes import (
     ENDED,
@@ -65,7 +65,7 @@ def _begin(plain: Stage, changed: Stage, rules: Rules, scratch: Any, episode: An
     episode.path_length = episode.curl = 0.0
     episode.on_route = episode.success = False
 
-    _observe(plain, episode, 0.0, 0.0, row)
+    _observe_at_rest(plain, episode, row)
     width = view_width(plain)
     for i in range(width):
         row[len(row) - width + i] = row[i] if rules.goal_view else 0.0
@@ -75,11 +75,11 @@ def _begin(plain: Stage, changed: Stage, rules: Rules, scratch: Any, episode: An
         episode.position[0], episode.position[1] = episode.release[0], episode.release[1]
         episode.heading = math.tau * (uniform(episode.key, _RELEASE_HEADING) - 0.5)
         episode.phase = HOMING
-        _observe(changed, episode, 0.0, 0.0, row)
+        _observe_at_rest(changed, episode, row)
     return RUNNING
 
 
-@kernel
+@inlined
 def _step(plain: Stage, changed: Stage, rules: Rules, scratch: Any, episode: Any, action: Any, row: Any) -> int:
     outcome = RUNNING
     if episode.phase == OUTBOUND:
@@ -92,7 +92,7 @@ def _step(plain: Stage, changed: Stage, rules: Rules, scratch: Any, episode: Any
         forward = move(changed.walls, episode, turn, rules.speed * min(max(action[1], -1.0), 1.0))
         episode.path_length += abs(forward)
         episode.leg_steps += 1
-        miss = math.hypot(episode.position[0] - episode.goal[0], episode.position[1] - episode.goal[1])
+        miss = math.sqrt((episode.position[0] - episode.goal[0]) ** 2 + (episode.position[1] - episode.goal[1]) ** 2)
         if action[2] > 0 if rules.must_declare else miss <= rules.radius:
             outcome, episode.success = TERMINATED, miss <= rules.radius
         elif episode.leg_steps >= rules.homing_steps:
@@ -100,16 +100,18 @@ def _step(plain: Stage, changed: Stage, rules: Rules, scratch: Any, episode: Any
     episode.total_steps += 1
     if outcome == RUNNING and episode.total_steps >= rules.total_steps:
         outcome = TRUNCATED
-    if episode.phase == OUTBOUND:
-        _observe(plain, episode, turn, forward, row)
-    else:
-        _observe(changed, episode, turn, forward, row)
+    _observe(plain if episode.phase == OUTBOUND else changed, episode, turn, forward, row)
     if outcome != RUNNING:
         episode.phase = ENDED
     return outcome
 
 
 @kernel
+def _observe_at_rest(stage: Stage, episode: Any, row: Any) -> None:
+    _observe(stage, episode, 0.0, 0.0, row)
+
+
+@inlined
 def _observe(stage: Stage, episode: Any, turn: float, forward: float, row: Any) -> None:
     homing = episode.phase == HOMING
     key = branch(branch(episode.key, HOMING_NOISE if homing else OUTBOUND_NOISE), episode.leg_steps)

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from navsim.numerics.compiler import kernel
+from navsim.numerics.compiler import inlined
 from navsim.numerics.functions import wrap
 from navsim.numerics.streams import branch, normal, uniform
 from navsim.sim.episodes import WALK, Rules
@@ -17,7 +17,7 @@ _WEAVE_PROGRESS = 0.85  # the share of each weaving step that goes towards it
 _STEER = 0.5  # radians a step
 
 
-@kernel
+@inlined
 def move(walls: Walls, episode: Any, turn: float, forward: float) -> float:
     """Turn, then go forward (or back) until a wall intervenes. Returns the distance gone, with its sign."""
     episode.heading = wrap(episode.heading + turn)
@@ -29,7 +29,7 @@ def move(walls: Walls, episode: Any, turn: float, forward: float) -> float:
     return sign * gone
 
 
-@kernel
+@inlined
 def lead(stage: Stage, rules: Rules, scratch: Any, episode: Any) -> tuple[float, float, bool]:
     """Take one step of the way out. Returns the turn, the distance, and whether the release point is reached.
 
@@ -39,7 +39,7 @@ def lead(stage: Stage, rules: Rules, scratch: Any, episode: Any) -> tuple[float,
     key = branch(episode.key, WALK)
     if not episode.on_route:
         left = (rules.outbound_steps - episode.leg_steps - 2) * rules.speed * _WEAVE_PROGRESS
-        if math.hypot(to_x - x, to_y - y) < left:
+        if math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2) < left:
             turn = _wandering_turn(stage.walls, rules, episode, key)
             return turn, move(stage.walls, episode, turn, rules.speed), False
         length, episode.next_corner, episode.last_corner = shortest_route(
@@ -53,7 +53,7 @@ def lead(stage: Stage, rules: Rules, scratch: Any, episode: Any) -> tuple[float,
     corner = episode.next_corner
     if corner != DIRECT:
         to_x, to_y = stage.routes.corners[corner, 0], stage.routes.corners[corner, 1]
-    distance = math.hypot(to_x - x, to_y - y)
+    distance = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
     turn = wrap(math.atan2(to_y - y, to_x - x) - episode.heading)
     if distance <= rules.speed:
         episode.position[0], episode.position[1] = to_x, to_y
@@ -73,7 +73,7 @@ def lead(stage: Stage, rules: Rules, scratch: Any, episode: Any) -> tuple[float,
     return turn, move(stage.walls, episode, turn, rules.speed), False
 
 
-@kernel
+@inlined
 def _wandering_turn(walls: Walls, rules: Rules, episode: Any, key: Any) -> float:
     episode.curl = _CURL_MEMORY * episode.curl + _CURL_KICK * normal(key, episode.leg_steps + 1)
     gap, dx, dy = nearest_wall(walls, episode.position[0], episode.position[1])

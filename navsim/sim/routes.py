@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from navsim.numerics.compiler import kernel
+from navsim.numerics.compiler import inlined, kernel
 from navsim.sim.geometry import Walls, walkable
 
 DIRECT = -1  # in place of a corner's index: go straight to the destination
@@ -20,30 +20,41 @@ class Routes(NamedTuple):
 
 def find_routes(walls: Walls, open_floor: shapely.Geometry) -> Routes:
     """Join the corners that jut into `open_floor`, which must keep more than a body's width from the walls."""
-    jutting = [np.empty((0, 2))]
+    jutting = [np.empty((0, 6))]
     for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(open_floor))):
         points = shapely.get_coordinates(ring)[:-1]
         before, after = points - np.roll(points, 1, axis=0), np.roll(points, -1, axis=0) - points
-        jutting.append(points[before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0] < -1e-14])
-    corners = np.concatenate(jutting)
+        jutting.append(
+            np.hstack([points, before, after])[before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0] < -1e-14]
+        )
+    corners, sides = (np.ascontiguousarray(part) for part in np.hsplit(np.concatenate(jutting), [2]))
     lengths = np.zeros((len(corners), len(corners)))
     onward = np.zeros(lengths.shape, np.int32)
     if len(corners):
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import shortest_path
 
-        _join(walls, corners, lengths)
+        _join(walls, corners, sides, lengths)
         lengths, onward = shortest_path(csr_array(lengths), "D", directed=False, return_predecessors=True)
     return Routes(corners, lengths, onward)
 
 
 @kernel
-def _join(walls: Walls, corners: Any, lengths: Any) -> None:
+def _join(walls: Walls, corners: Any, sides: Any, lengths: Any) -> None:
     for a in range(len(corners)):
         for b in range(a):
+            dx, dy = corners[b, 0] - corners[a, 0], corners[b, 1] - corners[a, 1]
+            if not (_grazes(sides[a], dx, dy) and _grazes(sides[b], dx, dy)):
+                continue
             lengths[a, b] = _leg(walls, corners[a, 0], corners[a, 1], corners[b, 0], corners[b, 1])
             if lengths[a, b] == math.inf:
                 lengths[a, b] = 0  # scipy's mark for no edge
+
+
+@inlined
+def _grazes(sides: Any, dx: float, dy: float) -> bool:
+    """Whether a line only touches a corner. A shortest way never heads into one."""
+    return (sides[0] * dy - sides[1] * dx) * (sides[2] * dy - sides[3] * dx) <= 1e-16
 
 
 @kernel

@@ -31,7 +31,7 @@ class Scene:
 
     @cached_property
     def simulation(self) -> Simulation:
-        return Simulation(self.world, self.condition, 1)
+        return Simulation(self.world, self.condition, 1, routes=False)
 
     @property
     def walls(self) -> Walls:

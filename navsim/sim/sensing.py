@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from navsim.numerics.compiler import inlined, kernel
+from navsim.numerics.compiler import inlined
 from navsim.numerics.functions import atan2_32, exp32, f32, fma, wrap
 from navsim.numerics.streams import branch, normal, uniform
 from navsim.sim.geometry import in_sight, nearest_wall, wall_range
@@ -22,7 +22,7 @@ def view_width(stage: Stage) -> int:
     return 3 * len(stage.shown) + len(stage.rays) + len(stage.radii) + 2
 
 
-@kernel
+@inlined
 def look(stage: Stage, x: float, y: float, heading: float, hidden: int, key: Any, row: Any) -> None:
     """Write the bearings, ranges, visibility, wall ranges, apparent sizes and compass."""
     count, acuity = len(stage.shown), stage.acuity
@@ -66,7 +66,7 @@ def _blurred(true_range: Any, noise: float, draw: Any) -> Any:
     return min(true_range * exp32(f32(noise) * draw), f32(FARTHEST))
 
 
-@kernel
+@inlined
 def feel(stage: Stage, x: float, y: float, heading: float, turn: float, forward: float, key: Any, row: Any) -> None:
     """Write the self-motion and touch."""
     at, acuity, noise = view_width(stage), stage.acuity, branch(key, _BODY)

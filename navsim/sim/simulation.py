@@ -18,9 +18,11 @@ _NO_ACTIONS = np.empty((0, 3))
 class Simulation:
     """Holds the state that the kernels work on. Row i depends on seed i and action i alone."""
 
-    def __init__(self, world: World, condition: str | None, count: int, total_steps: int | None = None) -> None:
+    def __init__(
+        self, world: World, condition: str | None, count: int, total_steps: int | None = None, *, routes: bool = True
+    ) -> None:
         self.world, self.condition, self.frame = world, condition, Frame.of(world.arena)
-        self.plain, self.changed = build_stages(world, world.condition(condition))
+        self.plain, self.changed = build_stages(world, world.condition(condition), routes=routes)
         self.rules = rules_for(world, world.condition(condition), total_steps)
         names = 2 if self.rules.goals == LANDMARKS else 0
         self.columns = columns_for(len(self.plain.shown), len(self.plain.rays), names, len(self.plain.radii))

@@ -15,6 +15,10 @@ from navsim.world.schema import Arena, Condition, WorldSettings
 
 WHISKER_STEPS = 1.5  # the reach of touch
 
+# A run builds one floor many times, and among hundreds of walls its routes take seconds to find.
+_ROUTES_KEPT = 3
+_recent_routes: dict[tuple, Routes] = {}
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -65,12 +69,12 @@ class Stage(NamedTuple):
     radii: np.ndarray  # of the landmarks; empty if they are all points
 
 
-def build_stages(world: WorldSettings, condition: Condition) -> tuple[Stage, Stage]:
-    """The plain world, and the world under `condition`."""
+def build_stages(world: WorldSettings, condition: Condition, *, routes: bool = True) -> tuple[Stage, Stage]:
+    """The plain world, and the world under `condition`. What only senses can do without the `routes`."""
     frame = Frame.of(world.arena)
     plain, changed = lay_out(world), lay_out(world, condition)
-    plain_floor = _floor(plain, frame)
-    changed_floor = _floor(changed, frame) if condition.changes_floor else plain_floor
+    plain_floor = _floor(plain, frame, routes)
+    changed_floor = _floor(changed, frame, routes) if condition.changes_floor else plain_floor
     # A code's inputs are fixed by the plain world: where that has no wall to see, added walls are only felt.
     rays = WALL_RAYS if world.arena.visible or len(plain.walls) else 0
     angles = np.arange(rays) * math.tau / WALL_RAYS
@@ -88,7 +92,7 @@ def build_stages(world: WorldSettings, condition: Condition) -> tuple[Stage, Sta
     return stage(plain, plain_floor, Condition()), stage(changed, changed_floor, condition)
 
 
-def _floor(layout: Layout, frame: Frame) -> tuple[Walls, Routes]:
+def _floor(layout: Layout, frame: Frame, routes: bool) -> tuple[Walls, Routes]:
     arena, inner = layout.arena, len(layout.walls)
     pieces = frame.inward(np.concatenate([layout.walls, layout.boundary]).reshape(-1, 2)).reshape(-1, 4)
     convex = layout.floor.area >= layout.floor.convex_hull.area * (1 - 1e-12)
@@ -102,8 +106,15 @@ def _floor(layout: Layout, frame: Frame) -> tuple[Walls, Routes]:
         circle_seen=bool(arena.diameter and arena.visible),
         solid=inner - len(layout.thin_walls),
     )
-    open_floor = layout.clear_of_walls(1.5 * BODY * frame.diagonal)
-    return walls, find_routes(walls, shapely.transform(open_floor, frame.inward))
+    if not routes or (convex and not inner):
+        return walls, find_routes(walls, shapely.Polygon())
+    if (key := (pieces.tobytes(), *walls[1:])) not in _recent_routes:
+        open_floor = layout.clear_of_walls(1.5 * BODY * frame.diagonal)
+        _recent_routes[key] = find_routes(walls, shapely.transform(open_floor, frame.inward))
+    found = _recent_routes[key] = _recent_routes.pop(key)
+    if len(_recent_routes) > _ROUTES_KEPT:
+        del _recent_routes[next(iter(_recent_routes))]
+    return walls, found
 
 
 def _acuity(world: WorldSettings, condition: Condition, frame: Frame) -> Acuity:
