@@ -37,7 +37,8 @@ def ends(code, condition=None, episodes=8, world=WORLD):
     return np.array([columns[name] for name in ("end_x", "end_y", "distance_estimate", "direction_error")])
 
 
-@pytest.mark.parametrize("name", CODES)
+# The gazetteer works only on trips between landmarks, and has its own test.
+@pytest.mark.parametrize("name", [name for name in CODES if name != "gazetteer"])
 class TestEveryCode:
     def test_it_is_exported_under_its_name(self, name):
         assert getattr(navsim.agents, CODES[name].__name__)().name == name
