@@ -7,6 +7,7 @@ from gymnasium import Env
 from gymnasium.error import ResetNeeded
 
 from navsim.env.rendering import RENDER_METADATA, Renderer
+from navsim.env.shaping import Shaping
 from navsim.env.spaces import action_space, observation_space, observed_columns
 from navsim.sim.homing import TERMINATED, TRUNCATED
 from navsim.sim.simulation import Simulation
@@ -23,12 +24,18 @@ class HomingEnv(Env[Any, np.ndarray]):
     metadata = RENDER_METADATA
 
     def __init__(
-        self, world: WorldLike = "alberta", condition: str | None = None, render_mode: str | None = None
+        self,
+        world: WorldLike = "alberta",
+        condition: str | None = None,
+        render_mode: str | None = None,
+        shaping: float = 0.0,
+        discount: float = 1.0,
     ) -> None:
         self.simulation = Simulation(load_world(world), condition, count=1)
         self.action_space, self.observation_space = action_space(), observation_space(self.simulation)
         self.render_mode = render_mode
         self._columns = observed_columns(self.simulation)
+        self._shaping = Shaping(self.simulation, shaping, discount)
         self._renderer = Renderer(self.simulation, render_mode)
         self._started = False
 
@@ -39,7 +46,10 @@ class HomingEnv(Env[Any, np.ndarray]):
         if seed is not None or not self._started:
             self.simulation.seed({0: int(self.np_random.integers(2**63)) if seed is None else seed})
         self._started = True
-        return self._observed(self.simulation.advance(_RESTART))
+        rows = self.simulation.advance(_RESTART)
+        if self._shaping.weight:
+            self._shaping.follow()
+        return self._observed(rows)
 
     def step(self, action: np.ndarray) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._started:
@@ -49,6 +59,8 @@ class HomingEnv(Env[Any, np.ndarray]):
         observation, info = self._observed(simulation.advance(_CARRY_ON, simulation.checked(action, (3,))))
         outcome = simulation.outcomes.item()
         reward = float(was_running and outcome == TERMINATED and simulation.episodes["success"][0])
+        if self._shaping.weight:
+            reward += self._shaping.follow().item()
         return observation, reward, outcome == TERMINATED, outcome == TRUNCATED, info
 
     def _observed(self, rows: np.ndarray) -> tuple[Observation, dict[str, Any]]:

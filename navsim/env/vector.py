@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from navsim.env.rendering import RENDER_METADATA, Renderer
+from navsim.env.shaping import Shaping
 from navsim.env.spaces import action_space, observation_space, observed_columns
 from navsim.errors import InputError
 from navsim.sim.homing import RUNNING, TERMINATED, TRUNCATED
@@ -35,6 +36,8 @@ class HomingVectorEnv(VectorEnv):
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        shaping: float = 0.0,
+        discount: float = 1.0,
     ) -> None:
         mode = AutoresetMode(autoreset_mode)
         if mode is AutoresetMode.SAME_STEP:
@@ -49,6 +52,7 @@ class HomingVectorEnv(VectorEnv):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self._columns = observed_columns(self.simulation)
+        self._shaping = Shaping(self.simulation, shaping, discount)
         self._renderer = Renderer(self.simulation, render_mode)
         self._autoresets = mode is AutoresetMode.NEXT_STEP
         self._started = False
@@ -72,7 +76,10 @@ class HomingVectorEnv(VectorEnv):
             self.simulation.seed({i: entropy + i for i in range(count)})
         self.simulation.seed({i: each for i, each in enumerate(seeds) if each is not None and chosen[i]})
         self._started = True
-        return self._observed(self.simulation.advance(chosen), chosen)
+        rows = self.simulation.advance(chosen)
+        if self._shaping.weight:
+            self._shaping.follow()
+        return self._observed(rows, chosen)
 
     def step(self, actions: Any) -> tuple[Observations, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if not self._started:
@@ -82,6 +89,8 @@ class HomingVectorEnv(VectorEnv):
         rows = simulation.advance(ended & self._autoresets, simulation.checked(actions, (self.num_envs, 3)))
         observations, info = self._observed(rows, np.ones(self.num_envs, bool))
         rewards = (simulation.episodes["success"] & ~ended).astype(float)
+        if self._shaping.weight:
+            rewards += self._shaping.follow()
         return (
             observations,
             rewards,
