@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -12,7 +12,7 @@ class InputError(ValueError):
 def suggest(word: object, choices: Iterable[str]) -> str:
     """A remedy for a name that is not among `choices`."""
     known = list(choices)
-    if close := get_close_matches(str(word).lower(), known, n=1):
+    if close := get_close_matches(str(word)[:200].lower(), known, n=1):
         return f"Did you mean '{close[0]}'?"
     if not known:
         return "There are none to choose from."
@@ -23,3 +23,9 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
         raise InputError(f"{name} is {value!r}. Give a whole number from {least:,} to {most:,}.")
     return int(value)
+
+
+def number(name: str, value: object, least: float, most: float) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool) or not least <= float(value) <= most:
+        raise InputError(f"{name} is {value!r}. Give a number from {least:g} to {most:g}.")
+    return float(value)

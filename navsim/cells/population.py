@@ -8,15 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navsim.analysis.firing import Bins, RateMaps
-from navsim.errors import InputError, whole_number
+from navsim.errors import InputError, number, whole_number
 from navsim.sim.scene import Scene, box_side
 from navsim.sim.track import Track
 from navsim.world import limits
-from navsim.world.arguments import number
 from navsim.world.loading import WorldLike, load_world
 
-MOST_CELLS = 100_000
-MOST_RATES = 2_000_000_000  # steps × cells in one call: 8 GB
+MOST_CELLS = limits.CELLS
 _BLOCK_RATES, _BLOCK_STEPS = 250_000, 4_096  # a block's rates and features stay in the processor's cache
 
 Where: TypeAlias = Track | ArrayLike
@@ -108,8 +106,10 @@ class Population:
             raise InputError(
                 f"The track is in {track.world.units} and the cells are in {self.world.units}. Use one world for both."
             )
-        if len(track) * self.n > MOST_RATES:
-            raise InputError(f"Steps × cells is over the limit of {MOST_RATES:,}. Take a slice of the track at a time.")
+        if len(track) * self.n > limits.RATES:
+            raise InputError(
+                f"Steps × cells is over the limit of {limits.RATES:,}. Take a slice of the track at a time."
+            )
         return track
 
     def _generator(self, purpose: str, seed: int) -> np.random.Generator:

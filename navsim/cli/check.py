@@ -1,12 +1,22 @@
 """`navsim check`."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from navsim.cli.options import Settings, WorldArgument, world_from
 from navsim.cli.terminal import say
+
+if TYPE_CHECKING:
+    from navsim.world.loading import World
+
+
+def suits_its_agents(world: "World") -> bool:
+    """Whether that is sure without asking the agents, which take a second to import."""
+    from navsim.world.schema import DEFAULT_AGENTS
+
+    return set(world.agents) <= set(DEFAULT_AGENTS) and not world.parameters and len(world.layout().names) >= 3
 
 
 def check(
@@ -15,10 +25,11 @@ def check(
     settings: Settings = None,
 ) -> None:
     """Validate a world, and show what its defaults come to."""
-    from navsim.agents.catalogue import make_codes
-
     loaded = world_from(world, settings)
-    make_codes(loaded)
+    if not suits_its_agents(loaded):
+        from navsim.agents.catalogue import make_codes
+
+        make_codes(loaded)
     if as_json:
         print(json.dumps(loaded.as_dict(), indent=1))
         return

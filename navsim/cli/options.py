@@ -8,9 +8,12 @@ import typer
 from navsim.errors import InputError
 
 if TYPE_CHECKING:
+    from navsim.study.manifest import Manifest
     from navsim.world.loading import World
 
-WorldArgument = Annotated[str, typer.Argument(help="A world file, or a bundled world such as alberta.")]
+WorldArgument = Annotated[
+    str, typer.Argument(help="A world file, a file of landmarks, a bundled world such as alberta, or a run's run.json.")
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in senses.bearing_noise=5. Repeatable."),
@@ -18,6 +21,14 @@ Settings = Annotated[
 Seed = Annotated[int, typer.Option(help="The first training seed.")]
 Jobs = Annotated[int | None, typer.Option(help="Processes to use. No result depends on it.", show_default="all cores")]
 Out = Annotated[Path | None, typer.Option(help="The folder for the results.", show_default="under runs/")]
+
+
+def manifest_from(world: str) -> "Manifest | None":
+    """The earlier run that the argument stands for, if it names a run.json."""
+    from navsim.study.manifest import read_manifest
+    from navsim.study.storage import MANIFEST
+
+    return read_manifest(Path(world)) if Path(world).name == MANIFEST else None
 
 
 def world_from(world: str, settings: list[str] | None) -> "World":
@@ -29,8 +40,11 @@ def world_from(world: str, settings: list[str] | None) -> "World":
         key, equals, value = setting.partition("=")
         if not (key.strip() and equals and value.strip()):
             raise InputError(f"--set {setting}: write KEY=VALUE, as in --set senses.bearing_noise=5.")
-        changes[key.strip()] = parse_document(value, f"--set {key}").data
-    return load_world(world, changes)
+        key, parsed = key.strip(), parse_document(value, f"--set {key}").data
+        is_name = key.rpartition(".")[2] == "name" and not isinstance(parsed, str)  # a place may be called 007
+        changes[key] = value.strip() if is_name else parsed
+    manifest = manifest_from(world)
+    return manifest.load_world(changes) if manifest else load_world(world, changes)
 
 
 def names_from(text: str | None) -> list[str] | None:

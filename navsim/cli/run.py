@@ -1,10 +1,10 @@
 """`navsim run`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from navsim.cli.options import Jobs, Out, Seed, Settings, WorldArgument, names_from, world_from
+from navsim.cli.options import Jobs, Out, Settings, WorldArgument, manifest_from, names_from, world_from
 from navsim.cli.play import no_display_remedy
 from navsim.cli.terminal import console, print_table, progress, say
 
@@ -18,33 +18,47 @@ def run(
     world: WorldArgument,
     agents: Annotated[str | None, typer.Option(metavar="A,B", help="Agents, in place of the world's.")] = None,
     conditions: Annotated[str | None, typer.Option(metavar="A,B", help="Only these conditions.")] = None,
-    episodes: Annotated[int, typer.Option(help="Episodes for each agent, condition and seed.")] = 200,
-    seeds: Annotated[int, typer.Option(help="How many times each agent is trained.")] = 3,
-    seed: Seed = 0,
+    episodes: Annotated[
+        int | None, typer.Option(help="Episodes for each agent, condition and seed.", show_default="200")
+    ] = None,
+    seeds: Annotated[int | None, typer.Option(help="How many times each agent is trained.", show_default="3")] = None,
+    seed: Annotated[int | None, typer.Option(help="The first training seed.", show_default="0")] = None,
     settings: Settings = None,
-    record: Annotated[int, typer.Option(help="How many of those episodes to keep for playback.")] = 10,
+    record: Annotated[
+        int | None, typer.Option(help="How many of those episodes to keep for playback.", show_default="10")
+    ] = None,
     jobs: Jobs = None,
     out: Out = None,
     play: Annotated[bool, typer.Option("--play", help="Replay the trips in a window afterwards.")] = False,
 ) -> None:
-    """Train the agents, race them home, and write the results with a report."""
+    """Train the agents, race them home, and write the results with a report. A run.json repeats its run."""
+    from navsim.study.run_size import RunSize
     from navsim.study.storage import check_free, default_folder
 
-    loaded = world_from(world, settings)
+    loaded, earlier = world_from(world, settings), manifest_from(world)
+    names, tests = names_from(agents), names_from(conditions)
+    if earlier:
+        names = list(earlier.agents) if names is None else names
+        tests = earlier.conditions if tests is None else tests
+    asked = {"episodes": episodes, "seeds": seeds, "seed": seed, "record": record}
+    size = (earlier.size if earlier else RunSize())._replace(**{key: n for key, n in asked.items() if n is not None})
+    size = size.checked(loaded, len(names or loaded.agents) * len(set(tests or loaded.conditions)))
     check_free(folder := out or default_folder(loaded.name))
 
     from navsim.study.comparison import compare
     from navsim.study.run_folder import save_run
 
+    codes: list[Any] | None = names
+    if earlier:
+        codes = [earlier.code(name, loaded) if name in earlier.agents else name for name in names or ()]
+        if changed := earlier.changed_versions():
+            typer.echo(f"The run was made with {', '.join(changed)}, so the results may differ.", err=True)
     result = compare(
         loaded,
-        names_from(agents),
-        names_from(conditions),
-        episodes=episodes,
-        seeds=seeds,
-        seed=seed,
-        record=record,
-        name_network=True,
+        codes,
+        tests,
+        **size._asdict(),
+        name_network=earlier.name_network if earlier else True,
         jobs=jobs,
         progress=progress,
     )

@@ -11,11 +11,12 @@ from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
 from navsim.agents.name_networks import learn_ratings, unfit_for_names
 from navsim.errors import InputError, whole_number
+from navsim.study.manifest import class_name
 from navsim.study.portrait import portray
+from navsim.study.run_size import RunSize
 from navsim.study.training import train
 from navsim.study.trial import run_trial
 from navsim.view.records import Run, Trip, TripKey
-from navsim.world import limits
 from navsim.world.loading import WorldLike, load_world
 
 # Wraps a stage's results as they arrive, given its name and how many there will be.
@@ -58,11 +59,9 @@ def compare(
         raise InputError("No condition was asked for. Name one, such as 'standard'.")
     for name in names:
         loaded.condition(name)
-    seed = whole_number("seed", seed, 0, limits.SEED)
-    training_seeds = range(seed, seed + whole_number("seeds", seeds, 1, limits.SEEDS))
+    episodes, seeds, seed, record = RunSize(episodes, seeds, seed, record).checked(loaded, len(codes) * len(names))
+    training_seeds = range(seed, seed + seeds)
     trials = list(product(codes, names, training_seeds))
-    episodes = whole_number("episodes", episodes, 1, limits.EPISODES // len(trials))
-    record = whole_number("record", min(record, episodes), 0, limits.RECORDED // len(trials))
 
     learners = list(product(codes, training_seeds))
     with Parallel(worker_count(jobs, len(learners)), return_as="generator", batch_size=1, max_nbytes=None) as parallel:
@@ -99,7 +98,7 @@ def compare(
 
 def _described(code: Code) -> dict[str, Any]:
     return {
-        "code": f"{type(code).__module__}.{type(code).__qualname__}",
+        "code": class_name(type(code)),
         "senses": list(code.senses),
         "settings": code.settings(),
         "units": code.units,

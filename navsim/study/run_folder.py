@@ -1,6 +1,5 @@
 """A run on disk. docs/runs.md describes each file."""
 
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import fields
@@ -13,11 +12,9 @@ from zlib import error as ZlibError
 import numpy as np
 
 from navsim.errors import InputError
+from navsim.study.manifest import FORMAT, read_manifest
 from navsim.study.storage import MANIFEST, new_folder, read_csv, versions, write_csv, write_json
 from navsim.view.records import Portrait, Run, Trip, TripKey
-from navsim.world.loading import load_world
-
-FORMAT = 1
 
 _BY_STEP = ("position", "heading", "believed_goal")
 _BY_TRIP = ("goal", "release", "success")
@@ -56,19 +53,16 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
     folder = Path(folder)
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder}: has no {MANIFEST}, so it is not a finished run. Make one with 'navsim run'.")
-    file = folder / MANIFEST
+    manifest = read_manifest(file := folder / MANIFEST)
+    agents = {name: agent.model_dump() for name, agent in manifest.agents.items()}
+    names, conditions, seeds = list(agents), manifest.conditions, tuple(manifest.seeds)
     try:
-        manifest = json.loads(file.read_bytes())
-        if manifest["kind"] != "run":
-            raise _Unsuitable(f"{folder}: holds an {manifest['kind']}. Give a folder that 'navsim run' made.")
-        if manifest["format"] > FORMAT:
-            raise _Unsuitable(f"{file}: was written by a later navsim (format {manifest['format']}). Upgrade.")
-        world, agents, seeds = load_world(dict(manifest["world"])), manifest["agents"], tuple(manifest["seeds"])
-        names, conditions = list(agents.keys()), manifest["conditions"]
+        world = manifest.load_world()
         for condition in conditions:
             world.condition(condition)
-        expected = len(agents) * len(conditions) * len(seeds) * manifest["episodes"]
-        recorded = set(product(names, conditions, seeds, range(manifest["record"])))
+        size = manifest.size.checked(world, len(names) * len(conditions))
+        expected = len(agents) * len(conditions) * len(seeds) * size.episodes
+        recorded = set(product(names, conditions, seeds, range(size.record)))
 
         episodes = read_csv(file := folder / "episodes.csv", ("agent", "condition"))
         if len(episodes) != expected or episodes["cue_miss"].isna().any() or not file.read_bytes().endswith(b"\n"):
@@ -87,15 +81,9 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
         saved = _load_groups(file := folder / "portraits.npz")
         portraits = {names[int(i)]: _portrait(parts) for i, parts in saved.items()}
         extras = _load_groups(file := folder / "extras.npz").get("extra", {})
-    except _Unsuitable as error:
-        raise InputError(str(error)) from None
     except _DAMAGE as error:
         raise InputError(f"{file}: is missing or damaged ({error}). Copy it afresh, or repeat the run.") from None
     return Run(world, seeds, agents, episodes, trips, weights, portraits, extras)
-
-
-class _Unsuitable(Exception):
-    """A sound folder of the wrong sort."""
 
 
 def _manifest(run: Run) -> dict[str, Any]:
@@ -107,6 +95,7 @@ def _manifest(run: Run) -> dict[str, Any]:
         "seeds": run.seeds,
         "episodes": run.episodes_each,
         "record": max((key.episode + 1 for key in run.trips), default=0),
+        "name_network": "table" in run.extras,
         "versions": versions(),
         "world": run.world.as_dict(),
     }

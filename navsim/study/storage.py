@@ -57,10 +57,13 @@ def new_folder(wanted: Path) -> Iterator[tuple[Path, Path]]:
     staging = folder / _STAGING
     try:
         yield staging, folder
-        for file in sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST):
-            file.rename(folder / file.name)
-    finally:
+    except BaseException:
         shutil.rmtree(staging)
+        raise
+    # If this is cut short, the rest of the finished files stay in the staging folder.
+    for file in sorted(staging.iterdir(), key=lambda file: file.name == MANIFEST):
+        file.rename(folder / file.name)
+    staging.rmdir()
 
 
 def _numbered(folder: Path) -> Iterator[Path]:

@@ -8,6 +8,8 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 WORLDS = _ROOT / "worlds"
 EXPERIMENTS = _ROOT / "experiments"
+TEMPLATE = _PACKAGE / "world" / "template.yaml"
+SCHEMA = WORLDS / "world.schema.json"
 
 
 def bundled_worlds() -> list[str]:

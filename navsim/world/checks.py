@@ -9,9 +9,8 @@ from navsim.errors import suggest
 from navsim.world import limits
 from navsim.world.document import Document, Key
 from navsim.world.layout import BODY, RELEASE_RADII, Layout, diagonal_of, floor_of, lay_out
+from navsim.world.linked_files import PAIR_TABLES
 from navsim.world.schema import Arena, Condition, Polygon, Wall, WorldSettings
-
-PAIR_TABLES = ("ratings", "distances")
 
 _ON_THE_EDGE = 1e-3  # of the diagonal: a point typed to three figures may miss a curved wall by this much
 
@@ -20,6 +19,8 @@ def check_arena(arena: Arena, document: Document, key: Key) -> None:
     floor = floor_of(arena)
     if not floor.is_valid or floor.area <= (BODY * diagonal_of(arena)) ** 2:
         raise document.error(key, "crosses itself or has no area. List its corners in order round the edge.")
+    if diagonal_of(arena) < limits.SMALLEST_ARENA * max(1, *np.abs(floor.bounds)):
+        raise document.error(key, "is too small to measure. Use smaller units, or an origin nearer to it.")
 
 
 def check_world(world: WorldSettings, document: Document) -> None:
@@ -29,6 +30,7 @@ def check_world(world: WorldSettings, document: Document) -> None:
     if len(world.landmarks) + 2 * len(world.cards) > limits.LANDMARKS:
         raise document.error(("landmarks",), f"the limit is {limits.LANDMARKS:,}, card edges included. Keep fewer.")
     _check_pair_tables(world, document)
+    _check_pieces(world, document, ())
     diagonal = diagonal_of(world.arena)
     if not 10 * BODY * diagonal <= world.task.speed <= diagonal:
         span = f"{10 * BODY * diagonal:.3g} and {diagonal:.3g} {world.units}"
@@ -81,6 +83,13 @@ def _check_pair_tables(world: WorldSettings, document: Document) -> None:
             raise document.error((section,), "is all zeros. Fill it in, or remove it.")
 
 
+def _check_pieces(part: WorldSettings | Condition, document: Document, key: Key) -> None:
+    """Counted as written, before any geometry is done on them."""
+    if sum(len(wall) - 1 for wall in part.walls) + sum(map(len, part.obstacles)) > limits.WALLS:
+        section = "walls" if part.walls else "obstacles"
+        raise document.error((*key, section), f"the limit is {limits.WALLS:,} straight pieces in all. Keep fewer.")
+
+
 def _check_walls(walls: Iterable[Wall], layout: Layout, document: Document, key: Key) -> None:
     if len(layout.walls) + len(layout.boundary) > limits.WALLS:
         raise document.error(key, f"the limit is {limits.WALLS:,} straight pieces in all. Keep fewer.")
@@ -122,6 +131,7 @@ def _check_condition(world: WorldSettings, condition: Condition, plain: Layout, 
         if diagonal_of(condition.arena) > 10 * diagonal_of(world.arena):
             raise document.error((*key, "arena"), "is over ten times the world's own. Check its units.")
     if condition.changes_floor:
+        _check_pieces(condition, document, key)
         _check_obstacles(condition.obstacles, condition.arena or world.arena, document, (*key, "obstacles"))
         changed = lay_out(world, condition)
         _check_walls(condition.walls, changed, document, (*key, "walls"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode, YAMLError
+from ruamel.yaml.scanner import Scanner
 
 from navsim.errors import InputError
 from navsim.world import limits
@@ -15,6 +16,7 @@ from navsim.world.text import read_text
 Key = tuple[str | int, ...]
 
 _TEXT = "tag:yaml.org,2002:str"
+_LONGEST_NUMBER = 400  # characters; Python refuses to print far longer ones
 
 
 @dataclass
@@ -38,6 +40,8 @@ class Document:
 
     def _assign(self, dotted: str, value: Any) -> None:
         place, parts = f"setting {dotted}", dotted.split(".")
+        if len(parts) > limits.NESTING:
+            raise InputError(f"{place[:200]}: is nested over the limit of {limits.NESTING} levels. Check the dots.")
         key: Key = ()
         holder = self.data
         for depth, part in enumerate(parts, start=1):
@@ -65,6 +69,7 @@ def read_document(path: Path) -> Document:
 
 def parse_document(text: str, source: str) -> Document:
     yaml = YAML(typ="safe", pure=True)
+    yaml.Scanner = _BoundedScanner
     places: dict[Key, str] = {(): source}
     try:
         root = yaml.compose(text)
@@ -74,15 +79,31 @@ def parse_document(text: str, source: str) -> Document:
         return Document(yaml.constructor.construct_document(root), places)
     except InputError:
         raise
-    except RecursionError:
-        raise InputError(f"{source}: is nested more than {limits.NESTING} deep. Flatten it.") from None
-    except (YAMLError, ValueError, KeyError, AssertionError) as error:  # ruamel lets the last three through
+    except _TooMuch as error:
+        raise InputError(f"{source}, line {yaml.reader.line + 1}: {error}") from None
+    except (YAMLError, ValueError, LookupError, TypeError, ArithmeticError, AssertionError) as error:
+        # ruamel lets all but the first through as they are.
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
         problem = getattr(error, "problem", None) or error
         raise InputError(
-            f"{place}: is not valid YAML ({problem}). Check the brackets and quotes, and indent with spaces."
+            f"{place}: is not valid YAML ({str(problem)[:200]}). Check the brackets and quotes, and indent with spaces."
         ) from None
+
+
+class _TooMuch(Exception):
+    pass
+
+
+class _BoundedScanner(Scanner):
+    """Stops at a limit as it reads, since reading is the slow part."""
+
+    def fetch_more_tokens(self) -> Any:
+        if self.flow_level + len(self.indents) > limits.NESTING:
+            raise _TooMuch(f"is nested over the limit of {limits.NESTING} levels. Flatten it.")
+        if self.tokens_taken > limits.TOKENS:
+            raise _TooMuch(f"passes the limit of {limits.TOKENS:,} words and marks. Move long lists to CSV or GeoJSON.")
+        return super().fetch_more_tokens()
 
 
 def _survey(root: Any, source: str, places: dict[Key, str]) -> None:
@@ -100,7 +121,7 @@ def _survey(root: Any, source: str, places: dict[Key, str]) -> None:
             children = [((*key, name), at, value) for name, (at, value) in _entries(node, source).items()]
         else:
             children = []
-            if key[-1:] == ("name",) or node.tag.endswith("timestamp"):
+            if key[-1:] == ("name",) or node.tag.endswith("timestamp") or len(node.value) > _LONGEST_NUMBER:
                 node.tag = _TEXT  # a place may be called 007, true or null
         pending += children
         count += len(children)

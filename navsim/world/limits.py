@@ -1,17 +1,34 @@
 """The largest input that navsim accepts. docs/worlds.md lists these figures."""
 
+# Files
 WORLD_BYTES = 500_000
-TABLE_BYTES = 5_000_000
 NESTING = 16
+TOKENS = 40_000  # words and marks in a world file: about a second's reading
 VALUES = 100_000  # in a world file, with its aliases written out
+TABLE_BYTES, TABLE_LINES = 5_000_000, 200_000  # GeoJSON has the same limit on bytes
+LINE_LENGTH, COLUMNS = 200_000, 5_000
+FEATURES = 10_000  # in a GeoJSON file
+TRACK_BYTES, TRACK_SAMPLES = 200_000_000, 10_000_000
+MANIFEST_BYTES = 5_000_000
+
+# Worlds
 LANDMARKS = 1_000
 WALLS = 1_000  # straight pieces, the arena's own included
 OUTLINE_POINTS = 20_000
 NAMED_PLACES = 30  # in a table of ratings or distances
+CONDITIONS = 1_000
 COORDINATE = 1e15
+SMALLEST_ARENA = 1e-9  # its diagonal, in the world's units and as a share of its distance from the origin
 STEPS = 100_000  # in either leg of an episode
 VIEWS = 2_000_000
+
+# Runs
 SEED = 2**31 - 1
 SEEDS = 1_000
 EPISODES = 5_000_000  # in a run: agents × conditions × seeds × episodes
 RECORDED = 100_000  # episodes kept step by step in a run
+RECORDED_STEPS = 100_000_000  # the most that those episodes could last
+
+# Cells
+CELLS = 100_000
+RATES = 2_000_000_000  # steps × cells in one call: 8 GB

@@ -12,22 +12,19 @@ from pydantic import PrivateAttr
 from navsim.errors import InputError, suggest
 from navsim.world import limits
 from navsim.world.bundled import WORLDS, bundled_worlds
-from navsim.world.checks import PAIR_TABLES, check_arena, check_world
+from navsim.world.checks import check_arena, check_world
 from navsim.world.document import Document, Key, read_document
 from navsim.world.layout import Layout, diagonal_of, lay_out
-from navsim.world.pair_tables import read_pair_table
-from navsim.world.projection import Projection
+from navsim.world.linked_files import PAIR_TABLES, SHAPES, read_pair_tables, read_shapes
+from navsim.world.projection import on_a_plane
 from navsim.world.schema import (
     DEFAULT_CONDITIONS,
     Arena,
     Condition,
     Landmark,
-    Location,
-    Place,
     Task,
     WorldSettings,
 )
-from navsim.world.tables import read_places
 from navsim.world.validation import validated
 
 # As shares of a diagonal: the landmarks' for the margin, the arena's for the others.
@@ -50,7 +47,7 @@ class World(WorldSettings):
 
     def changed(self, settings: Mapping[str, Any]) -> "World":
         """A copy with new values at dotted keys, as `--set` gives. Defaults follow the new values."""
-        return _resolve(self._document, settings) if settings else self
+        return load_document(self._document, settings) if settings else self
 
     def condition(self, name: str | None) -> Condition:
         """The named condition. With no name, nothing changes at release."""
@@ -81,52 +78,55 @@ WorldLike: TypeAlias = World | str | os.PathLike[str] | Mapping[str, Any]
 
 
 def load_world(world: WorldLike, settings: Mapping[str, Any] | None = None) -> World:
-    """Load a world from a file, a bundled name such as "alberta", or a dict with a world file's keys.
+    """Load a world file, a file of landmarks, a bundled name such as "alberta", or a dict with a world file's keys.
 
     `settings` replaces values by dotted key: `{"senses.compass": False}`.
     """
     if isinstance(world, World):
         return world.changed(settings or {})
     if isinstance(world, Mapping):
-        return _resolve(Document({"name": "World", **world}), settings or {})
+        return load_document(Document({"name": "World", **world}), settings)
     path = _find(Path(world))
+    if path.suffix.lower() in (".csv", ".tsv", ".geojson"):
+        return load_document(
+            Document({"name": path.stem, "landmarks": path.name}, {(): str(path)}, path.parent), settings
+        )
     document = read_document(path)
     if not isinstance(document.data, dict):
         raise document.error((), "is not a world file. The shortest one is the line 'landmarks: places.csv'.")
     document.data.setdefault("name", path.stem)
-    return _resolve(document, settings or {})
+    return load_document(document, settings)
 
 
 def _find(path: Path) -> Path:
-    if path.is_file() or path.suffix or len(path.parts) > 1:
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (is_file raises on a long name)
         return path
     if path.name in bundled_worlds():
         return WORLDS / f"{path.name}.yaml"
     raise InputError(f"{path}: is neither a file nor a bundled world. {suggest(path.name, bundled_worlds())}")
 
 
-def _resolve(written: Document, settings: Mapping[str, Any]) -> World:
-    # Tables go into the document, so that a setting can change one row and a changed copy needs no file.
-    names_a_table = settings.keys() & {"landmarks", "outline"}
-    document = written.changed({key: settings[key] for key in names_a_table})
+def load_document(written: Document, settings: Mapping[str, Any] | None = None) -> World:
+    settings = settings or {}
+    # Files are read before the other settings are made, so that one of those can change a row.
+    names_a_table = {key: value for key, value in settings.items() if key in (*SHAPES, "units")}
+    document = written.changed(names_a_table)
     if document.data.get("conditions") is None:  # so that a setting changes one default and keeps the rest
         document.data["conditions"] = DEFAULT_CONDITIONS
     if "landmarks" in settings:  # tables about the old landmarks go with them
         document.data = {key: value for key, value in document.data.items() if key not in PAIR_TABLES}
-    _read_tables(document)
+    read_shapes(document)
     document = document.changed({key: value for key, value in settings.items() if key not in names_a_table})
     for key in document.data:
         if key not in World.model_fields:
             raise document.error((key,), f"unknown key. {suggest(key, World.model_fields)}")
     data = {key: value for key, value in document.data.items() if value is not None}
     if data.get("format", 1) != 1:
-        raise document.error(("format",), "this navsim reads format 1. Upgrade navsim to open the file.")
+        raise document.error(("format",), "this navsim reads format 1, unquoted. Upgrade navsim to open a later one.")
 
-    data |= _on_a_plane(data, document)
-    for section in PAIR_TABLES:
-        if isinstance(data.get(section), str | os.PathLike):
-            names = [mark.name for mark in data["landmarks"]]
-            data[section] = document.data[section] = read_pair_table(_file_at(document, section), names)
+    data |= on_a_plane(data, document)
+    read_pair_tables(document, [mark.name for mark in data["landmarks"]])
+    data |= {section: document.data[section] for section in PAIR_TABLES if section in data}
     if "arena" not in data:
         data["arena"] = _arena_round(data["landmarks"], document)
     arena = validated(Arena, data["arena"], document, ("arena",))
@@ -138,54 +138,6 @@ def _resolve(written: Document, settings: Mapping[str, Any]) -> World:
     check_world(world, document)
     world._document = document
     return world
-
-
-def _file_at(document: Document, section: str) -> Path:
-    path = document.folder / document.data[section]
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
-        raise document.error((section,), f"there is no file {path}. Give its path from the world file.")
-    return path
-
-
-def _read_tables(document: Document) -> None:
-    for section, most in (("landmarks", limits.LANDMARKS), ("outline", limits.OUTLINE_POINTS - 1001)):
-        if isinstance(document.data.get(section), str | os.PathLike):
-            path = _file_at(document, section)
-            rows = read_places(path, most, named=section == "landmarks")
-            document.data[section] = list(rows.values())
-            document.places |= {(section, index): f"{path}, line {line}" for index, line in enumerate(rows)}
-
-
-def _on_a_plane(data: dict[str, Any], document: Document) -> dict[str, Any]:
-    """The landmarks and outline as x and y, with the units that this implies."""
-
-    def each(section: str, model: Any) -> list[Any]:
-        return [validated(model, row, document, (section, index)) for index, row in enumerate(data[section])]
-
-    def on_earth(section: str) -> bool:
-        return any(isinstance(row, dict) and row.keys() & {"lat", "lon"} for row in data[section])
-
-    for section in ("landmarks", "outline"):
-        if not isinstance(data.setdefault(section, []), list):
-            raise document.error((section,), "Write a list, or the name of a CSV file.")
-    outline = [[row.get("x"), row.get("y")] if isinstance(row, dict) else row for row in data["outline"]]
-    if not on_earth("landmarks"):
-        if on_earth("outline"):
-            raise document.error(("outline",), "is in lat,lon but the landmarks are not. Use x,y for both.")
-        return {"landmarks": each("landmarks", Landmark), "outline": outline}
-
-    if data.get("units", "km") != "km":
-        raise document.error(("units",), "lat,lon landmarks are mapped in km. Write km, or remove the key.")
-    places = each("landmarks", Place)
-    projection = Projection(places)
-    points = projection.points(places)
-    return {
-        "units": "km",
-        "landmarks": [
-            Landmark(name=place.name, x=x, y=y, size=place.size) for place, (x, y) in zip(places, points, strict=True)
-        ],
-        "outline": projection.border(each("outline", Location)) if on_earth("outline") else outline,
-    }
 
 
 def _arena_round(landmarks: list[Landmark], document: Document) -> dict[str, Any]:

@@ -17,7 +17,7 @@ def read_pair_table(path: Path, names: Sequence[str]) -> list[list[float]]:
     def is_header(cells: list[str]) -> bool:
         return sum(_folded(cell) in known for cell in cells) >= 2
 
-    table = Table.open(path, limits.TABLE_BYTES, is_header, ",".join(["name", *names[:2], "..."]))
+    table = Table.open(path, is_header, ",".join(["name", *names[:2], "..."]))
 
     def landmarks(labels: list[tuple[int, str]], kind: str) -> list[str]:
         found: list[str] = []
@@ -31,9 +31,12 @@ def read_pair_table(path: Path, names: Sequence[str]) -> list[list[float]]:
             raise table.error(f"has no {kind} for '{missing[0]}'. Give a row and a column for every landmark.")
         return found
 
-    rows = list(table.rows(limits.LANDMARKS))
+    rows = list(table.rows(10 * limits.NAMED_PLACES))
     used = [index for index, heading in enumerate(table.header) if heading or any(row[index] for _, row in rows)]
-    label, *columns = used
+    label = max(used, key=lambda column: sum(_folded(cells[column]) in known for _, cells in rows))
+    columns = [column for column in used if _folded(table.header[column]) in known and column != label]
+    if len(columns) < len(names):  # so another heading may be a misspelt name, and not just an extra column
+        columns = [column for column in used if column != label]
     across = landmarks([(table.line, table.header[column]) for column in columns], "column")
     down = landmarks([(line, cells[label]) for line, cells in rows], "row")
 

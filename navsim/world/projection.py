@@ -1,11 +1,15 @@
 """From latitude and longitude to a plane."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import shapely
 
-from navsim.world.schema import Location
+from navsim.world import limits
+from navsim.world.document import Document, Key
+from navsim.world.schema import Landmark, Location, Place
+from navsim.world.validation import validated
 
 
 class Projection:
@@ -33,6 +37,53 @@ class Projection:
     def _flatten(self, degrees: np.ndarray) -> list[list[float]]:
         # To the millimetre, so that the last bits of PROJ's arithmetic do not reach the simulation.
         return np.column_stack(self._project(*degrees.T)).round(6).tolist()
+
+
+def on_a_plane(data: dict[str, Any], document: Document) -> dict[str, Any]:
+    """The parts of a world that may be written in lat and lon, as x and y, with the units that this implies."""
+
+    def each(rows: list[Any], model: Any, key: Key) -> list[Any]:
+        return [validated(model, row, document, (*key, index)) for index, row in enumerate(rows)]
+
+    def line(rows: Any, key: Key) -> Any:
+        if not _on_earth(rows):
+            return rows
+        if projection is None:
+            raise document.error(
+                key, "is in lat,lon but the landmarks are not. Use the same kind of position for both."
+            )
+        corners = each(rows, Location, key)
+        return projection.border(corners) if key == ("outline",) else projection.points(corners)
+
+    for section, most in (("landmarks", limits.LANDMARKS), ("outline", limits.OUTLINE_POINTS)):
+        if not isinstance(data.setdefault(section, []), list):
+            raise document.error((section,), "Write a list, or the name of a CSV or GeoJSON file.")
+        if len(data[section]) > most:
+            raise document.error((section,), f"the limit is {most:,}. Keep fewer.")
+    flat: dict[str, Any] = {}
+    projection = None
+    if _on_earth(data["landmarks"]):
+        if data.get("units", "km") != "km":
+            raise document.error(("units",), "lat,lon landmarks are mapped in km. Write km, or remove the key.")
+        places = each(data["landmarks"], Place, ("landmarks",))
+        projection = Projection(places)
+        pairs = zip(places, projection.points(places), strict=True)
+        flat["landmarks"] = [Landmark(name=place.name, x=x, y=y, size=place.size) for place, (x, y) in pairs]
+        flat["units"] = "km"
+    else:
+        flat["landmarks"] = each(data["landmarks"], Landmark, ("landmarks",))
+    outline = line(data["outline"], ("outline",))
+    flat["outline"] = [[row.get("x"), row.get("y")] if isinstance(row, dict) else row for row in outline]
+    for section in ("walls", "obstacles"):
+        if isinstance(data.get(section), list):
+            flat[section] = [line(rows, (section, index)) for index, rows in enumerate(data[section])]
+    if isinstance(arena := data.get("arena"), dict) and "points" in arena:
+        flat["arena"] = arena | {"points": line(arena["points"], ("arena", "points"))}
+    return flat
+
+
+def _on_earth(rows: Any) -> bool:
+    return isinstance(rows, list) and any(isinstance(row, dict) and row.keys() & {"lat", "lon"} for row in rows)
 
 
 def _degrees(places: Sequence[Location]) -> np.ndarray:

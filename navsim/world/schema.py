@@ -183,4 +183,4 @@ class WorldSettings(Settings):
     experience: ExperienceSettings = ExperienceSettings.model_construct()
     agents: Annotated[tuple[Name, ...], Field(min_length=1)] = DEFAULT_AGENTS
     parameters: dict[Name, dict[str, Any]] = {}
-    conditions: Annotated[dict[Name, Condition], Field(min_length=1)]
+    conditions: Annotated[dict[Name, Condition], Field(min_length=1, max_length=limits.CONDITIONS)]

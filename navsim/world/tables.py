@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +23,16 @@ COORDINATES: Headings = {
     "lat": ("lat", "latitude", "location lat"),
     "lon": ("lon", "longitude", "lng", "long", "location long"),
 }
-_PLACES: Headings = {"name": ("name", "landmark", "place", "city", "town", "site", "label", "id"), **COORDINATES}
+PLACES: Headings = {
+    "name": ("name", "landmark", "place", "city", "town", "site", "label", "title", "id"),
+    "size": ("size", "diameter"),
+}
 _HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
 _NUMBER = re.compile(r"([NSEW]?)\s*([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]?\d+)?)\s*°?\s*([NSEW]?)")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:((,\d{3})+\.|(\.\d{3})+,)\d+|([\s'’]\d{3})+([.,]\d+)?)")
 _UNIT_SUFFIX = re.compile(r"(.*) (km|m|cm|mm|px|s|sec|ms|us|min|deg|rad)")
+_NO_SIZE = ("", "-", "0", "NA", "NaN", "nan")
 _LINES_ABOVE_HEADER = 50
 
 
@@ -39,14 +45,25 @@ class Table:
     _below: Iterator[Row]
 
     @classmethod
-    def open(cls, path: Path, most_bytes: int, is_header: Callable[[list[str]], bool], example: str) -> "Table":
+    def open(
+        cls,
+        path: Path,
+        is_header: Callable[[list[str]], bool],
+        example: str,
+        most_bytes: int = limits.TABLE_BYTES,
+        most_lines: int = limits.TABLE_LINES,
+    ) -> "Table":
         """Find the separator under which some early row reads as a header."""
-        content = read_text(path, most_bytes).encode()  # a quarter of the memory that StringIO would take
+        content = read_text(path, most_bytes, most_lines).encode()  # a quarter of the memory that StringIO would take
         for separator in ",;\t| ":
-            rows = _rows(path, content, separator)
-            for line, cells in takewhile(lambda row: row[0] <= _LINES_ABOVE_HEADER, rows):
+            lines = _lines(path, content)
+            for line, cells in _rows(path, islice(lines, _LINES_ABOVE_HEADER), separator):
+                if len(cells) > limits.COLUMNS:
+                    raise InputError(
+                        f"{path}, line {line}: is over the limit of {limits.COLUMNS:,} columns. Keep fewer."
+                    )
                 if is_header(cells):
-                    return cls(path, separator, line, cells, rows)
+                    return cls(path, separator, line, cells, _rows(path, lines, separator, above=line))
         raise InputError(f"{path}, line 1: no header found. Start with the line {example}.")
 
     def error(self, problem: str, line: int | None = None) -> InputError:
@@ -88,17 +105,21 @@ class Table:
 
     def number(self, line: int, field: str, cell: str) -> float:
         signs = {"": 1, **_HEMISPHERES.get(field, {})}
-        if match := _NUMBER.fullmatch(cell[:100].upper().replace("−", "-")):
+        text = cell.upper().replace("−", "-")
+        if _GROUPED.fullmatch(text):  # 1,234.5 or 1 234, whose thousands are beyond doubt
+            text = re.sub(r"[\s'’]|[.,](?=.*[.,])", "", text)
+        if len(text) <= 100 and (match := _NUMBER.fullmatch(text)):
             hemisphere, value = match[1] + match[3], float(match[2].replace(",", "."))
             if hemisphere in signs and not (hemisphere and value < 0):
                 return value * signs[hemisphere]
         example = "decimal degrees, such as -114.08 or 114.08 W" if field in _HEMISPHERES else "one such as 1234.5"
-        raise self.error(f"{field}: '{cell}' is not a number. Write {example}.", line)
+        raise self.error(f"{field}: '{cell[:100]}' is not a number. Write {example}.", line)
 
     def refuse_thousands(self, cells: list[tuple[int, str]]) -> None:
         """1,234 is either a fraction or over a thousand. Only the other numbers in the file can tell which."""
         usual_mark = "," if self.separator == ";" else "."
-        certain = {mark for _, cell in cells for mark in ".," if mark in cell and not _MAYBE_THOUSANDS.fullmatch(cell)}
+        plain = (cell for _, cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell))
+        certain = {mark for cell in plain for mark in re.findall("[.,]", cell)[-1:]}
         for line, cell in cells:
             if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] not in (certain or {usual_mark}):
                 remedy = "Save the numbers with one kind of decimal mark and no thousands separators."
@@ -106,18 +127,27 @@ class Table:
 
 
 def read_places(path: Path, most: int, *, named: bool) -> dict[int, dict[str, Any]]:
-    """Each row's x and y, or lat and lon, and its name if `named`, by line number."""
+    """Each row's x and y, or lat and lon, by line number; with `named`, also its name and any size.
+
+    A unit in a length's heading is passed on as `x_unit` and so on.
+    """
     name = "name," if named else ""
-    example = f"{name}x,y or {name}lat,lon"
-    table = Table.open(path, limits.TABLE_BYTES, lambda cells: bool(coordinate_pairs(cells)), example)
-    numeric, names = table.coordinate_columns(), {"name": table.column("name", _PLACES)} if named else {}
+    table = Table.open(path, lambda cells: bool(coordinate_pairs(cells)), f"{name}x,y or {name}lat,lon")
+    numeric, names = table.coordinate_columns(), {"name": table.column("name", PLACES)} if named else {}
+    if named and matches(table.header, PLACES["size"]):
+        numeric["size"] = table.column("size", PLACES)
+    lengths = {field: column for field, column in numeric.items() if field not in _HEMISPHERES}
+    units = {field: name_and_unit(table.header[column])[1] for field, column in lengths.items()}
     rows = list(table.rows(most))
-    places = {
-        line: {field: table.number(line, field, cells[column]) for field, column in numeric.items()}
-        | {field: cells[column] for field, column in names.items()}
-        for line, cells in rows
-    }
-    if "x" in numeric:
+    if named and rows[-1][1][names["name"]].casefold() in ("total", "totals", "sum", "mean", "average"):
+        raise table.error("looks like a row of totals, not a place. Remove or rename it.", rows[-1][0])
+    places: dict[int, dict[str, Any]] = {}
+    for line, cells in rows:
+        filled = {field: cells[at] for field, at in numeric.items() if field != "size" or cells[at] not in _NO_SIZE}
+        places[line] = {field: table.number(line, field, cell) for field, cell in filled.items()}
+        places[line] |= {field: cells[column] for field, column in names.items()}
+        places[line] |= {f"{field}_unit": units[field] for field in filled if units.get(field)}
+    if lengths:
         table.refuse_thousands([(line, cells[column]) for line, cells in rows for column in numeric.values()])
     return places
 
@@ -134,6 +164,7 @@ def matches(header: list[str], words: Sequence[str]) -> list[int]:
     return [column for column, heading in enumerate(headings) if heading == best]
 
 
+@lru_cache(limits.COLUMNS)
 def name_and_unit(heading: str) -> tuple[str, str]:
     """'Pos_X (cm)' and 'pos x cm' both give ('pos x', 'cm')."""
     name, unit, *_ = [*re.split(r"[(\[\])]", heading[:200].casefold()), ""]
@@ -142,12 +173,20 @@ def name_and_unit(heading: str) -> tuple[str, str]:
     return (suffixed[1], suffixed[2]) if suffixed and not unit else (name, unit.strip())
 
 
-def _rows(path: Path, content: bytes, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8"), delimiter=separator, skipinitialspace=True)
+def _lines(path: Path, content: bytes) -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8")
+    for text in iter(partial(stream.readline, limits.LINE_LENGTH + 1), ""):
+        if len(text) > limits.LINE_LENGTH:
+            raise InputError(f"{path}: has a line over the limit of {limits.LINE_LENGTH:,} characters. Is it a table?")
+        yield text
+
+
+def _rows(path: Path, lines: Iterator[str], separator: str, above: int = 0) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for raw in reader:
             cells = list(map(str.strip, raw))
             if any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
-                yield reader.line_num, cells
+                yield above + reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"{path}: is not a readable CSV file ({error}). Check its quotes.") from None

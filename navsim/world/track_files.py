@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
+from tokenize import TokenError
 from typing import NamedTuple
 
 import numpy as np
 
 from navsim.errors import InputError, suggest
+from navsim.world.limits import TRACK_BYTES, TRACK_SAMPLES
 from navsim.world.tables import Headings, Row, Table, coordinate_pairs, matches, name_and_unit
-
-TRACK_BYTES, TRACK_SAMPLES = 200_000_000, 10_000_000
 
 _FIELDS: Headings = {
     "time": ("t", "time", "timestamp", "timestamps", "time stamp", "seconds", "datetime", "trial time", "ts"),
@@ -35,7 +35,7 @@ class Recording(NamedTuple):
 def read_recording(path: Path, bodypart: str | None, least_likelihood: float) -> Recording:
     if path.suffix.lower() == ".npz":
         return _read_arrays(path)
-    table = Table.open(path, TRACK_BYTES, _is_header, "time,x,y")
+    table = Table.open(path, _is_header, "time,x,y", TRACK_BYTES, TRACK_SAMPLES)
     rows = table.rows(TRACK_SAMPLES)
     if table.header[0].casefold() == "scorer":
         return _read_deeplabcut(table, rows, bodypart, least_likelihood)
@@ -128,18 +128,33 @@ def _clock_seconds(table: Table, lines: list[int], cells: list[str]) -> np.ndarr
     return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
 
 
+def _as_floats(array: np.ndarray) -> np.ndarray:
+    if max(array.shape, default=0) > TRACK_SAMPLES or array.size > 2 * TRACK_SAMPLES:
+        raise ValueError(f"it is over the limit of {TRACK_SAMPLES:,} samples")
+    return array.astype(float, casting="same_kind", copy=False)
+
+
 def _read_arrays(path: Path) -> Recording:
     try:
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
         with np.load(path, allow_pickle=False) as stored:
             names = [name for name in ("t", "pos", "heading") if name in stored and size <= 2 * TRACK_BYTES]
-            arrays = {name: stored[name].astype(float, casting="same_kind") for name in names}
+            arrays = {name: _as_floats(stored[name]) for name in names}
     except OSError as error:
         raise InputError(
             f"{path}: cannot be read ({error.strerror or error}). Check the name and the folder."
         ) from None
-    except (ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        ValueError,
+        TypeError,
+        EOFError,
+        MemoryError,
+        RuntimeError,
+        TokenError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise InputError(f"{path}: cannot be read as arrays of numbers ({error}). Save it with numpy.savez.") from None
     if size > 2 * TRACK_BYTES:
         raise InputError(f"{path}: unpacks to over the limit of {2 * TRACK_BYTES:,} bytes. Split the recording.")

@@ -1,0 +1,124 @@
+import json
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pyproj import Geod
+
+from navsim import InputError, load_world
+
+CLEAN = "name,lat,lon\nMontréal,45.5,-73.57\nQuébec,46.81,-71.21\nVal-d'Or,48.1,-77.78\n"
+PLACES = [("Montréal", 45.5, -73.57), ("Québec", 46.81, -71.21), ("Val-d'Or", 48.1, -77.78)]
+
+
+def rows(header, row, end="\n"):
+    return end.join([header, *(row(*place) for place in PLACES), ""])
+
+
+def feature(kind, coordinates, **properties):
+    return {"type": "Feature", "geometry": {"type": kind, "coordinates": coordinates}, "properties": properties}
+
+
+def collection(*features, **more):
+    return json.dumps({"type": "FeatureCollection", "features": features, **more})
+
+
+def square(west, south, side):
+    return [[west, south], [west + side, south], [west + side, south + side], [west, south + side], [west, south]]
+
+
+POINTS = [feature("Point", [lon, lat, 30], Name=name) for name, lat, lon in PLACES]
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write_and_load(content, name="places.csv", **keys):
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_world({"landmarks": name} | keys)
+
+    return write_and_load
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(CLEAN.replace("\n", "\r\n").encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        CLEAN.replace("\n", "\r"),
+        unicodedata.normalize("NFD", CLEAN),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t"),
+        "Our sites, 2024\n\n" + CLEAN.replace("\n", "\n,,\n"),
+        rows("lng,Notes,LATITUDE,Name", lambda name, lat, lon: f'{lon},"a, b",{lat},{name}'),
+        rows("City,Latitude,Longitude", lambda name, lat, lon: f"{name},{lat} N,{-lon}° W"),
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_clean_result(load, content):
+    assert load(content) == load(CLEAN)
+
+
+def test_geojson_points_give_the_tables_result_and_a_file_of_them_is_a_world(load):
+    world = load(collection(*POINTS, feature("Polygon", [square(0, 0, 1)])), "places.geojson")
+    assert world == load(CLEAN)
+    assert load_world("places.geojson").landmarks == load_world("places.csv").landmarks == world.landmarks
+
+
+def test_geojson_polygons_keep_their_areas(load):
+    field, lake = square(-79, 43, 9), square(-76, 46, 1)
+    Path("field.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [field]}))
+    Path("lakes.json").write_text(collection(feature("MultiPolygon", [[square(-73, 50, 0.5)], [lake]])))
+    world = load(CLEAN, arena="field.geojson", obstacles="lakes.json", outline="lakes.json")
+    areas = [
+        Geod(ellps="WGS84").polygon_area_perimeter(*np.transpose(ring))[0] / 1e6
+        for ring in (field, lake, square(-73, 50, 0.5))
+    ]
+    assert (world.layout().floor.area, world.layout().solid.area) == pytest.approx((areas[0], sum(areas[1:])), 0.005)
+    assert world.outline[0] == world.obstacles[1][0]
+
+
+@pytest.mark.parametrize("number", ["12,345.5", "12.345,5", "12\N{NO-BREAK SPACE}345,5", "12'345.5"])
+def test_thousands_are_read_where_they_are_beyond_doubt(load, number):
+    assert load(f"name;x;y\na;0;0\nb;-{number};1\n").landmarks[1].x == -12345.5
+
+
+def test_a_table_of_pairs_may_have_any_order_and_extra_columns(load):
+    Path("d.csv").write_text("D,c,b,a,from,notes\n3,2,1,-,a,x\n0,9,8,7,d,\n5,4,0,1,b,\n6,0,4,2,c,\n")
+    world = load("name,x,y\na,0,0\nb,1,0\nc,0,1\nd,1,1\n", distances="d.csv")
+    assert world.distances == ((0, 1, 2, 3), (1, 0, 4, 5), (2, 4, 0, 6), (7, 8, 9, 0))
+
+
+def test_sizes_and_units_are_read(load):
+    world = load("name,x (cm),y (cm),Diameter (mm)\na,0,0,25\nb,30,40,\n")
+    assert (world.units, world.landmarks[1].y, world.layout().sizes.tolist()) == ("cm", 40, pytest.approx([2.5, 0]))
+    assert load("name,x_cm,y_cm,size\na,0,0,\nb,30,40,\n", units="m").landmarks[1].y == pytest.approx(0.4)
+    assert load("name,lat,lon,size (m)\na,50,0,20\nb,51,1,\n").landmarks[0].size == pytest.approx(0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", "name,lat,lon,size\na,50,0,20\nb,51,1,5\n", "line 2: .*needs a unit"),
+        ("t.csv", "name,x,y,size\na,0,0,-1\nb,1,1,1\n", "line 2: .*size"),
+        ("t.csv", 'name,x,y\na,"1,250.5",0\nb,"1,250",1\n', "line 3: .*thousands"),
+        ("t.csv", "name,x,y\na,1,0\nb,2,1\nTotal,3,1\n", "line 4: .*totals"),
+        ("t.json", collection(feature("Point", [5e5, 4e6], name="a")), "feature 1: .*not degrees"),
+        ("t.json", collection(*POINTS, feature("point", [1, 1], name="a")), "feature 4: its type"),
+        ("t.csv", "name,lat,lon\na,-114,51\n", "line 2: .*swapped"),
+        ("t.csv", "name,x,y\n" + "a,1,1\n" * 1001, "limit of 1,000 rows"),
+        ("t.csv", "name,x,y" + "\n" * 200_001, "limit of 200,000 lines"),
+        ("t.csv", "name,x,y" + "," * 5000, "limit of 5,000 columns"),
+        ("t.csv", "," * 300_000, "limit of 200,000 characters"),
+        ("t.json", collection(feature("Point", [51, -114], name="a")), "feature 1: .*swapped"),
+        ("t.json", collection(POINTS[0], feature("Point", [1, 1])), "feature 2: has no name"),
+        ("t.json", collection(feature("MultiPoint", [[0, 0], [1, 1]], name="a")), "several points"),
+        ("t.json", collection(*POINTS, crs={"properties": {"name": "EPSG:3857"}}), "WGS 84"),
+        ("t.json", collection(feature("Polygon", [square(0, 0, 1)])), "no Point"),
+        ("t.json", "[" * 100_000, "not JSON"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_is_ambiguous_or_too_large_is_refused(load, name, content, message):
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        load(content, name)
