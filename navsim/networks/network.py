@@ -42,6 +42,9 @@ class Network:
     def read_out(self, activity: np.ndarray) -> np.ndarray:
         return activity @ self.output_weights + self.output_bias
 
+    def outputs(self, inputs: np.ndarray) -> np.ndarray:
+        return self.read_out(self.hidden(inputs)[0])
+
     def gradient(self, inputs: np.ndarray, targets: np.ndarray, cost: Cost) -> tuple[float, "Network"]:
         """The cost on a batch, and its gradient by backpropagation in the shape of a network."""
         activity, slope = self.hidden(inputs)

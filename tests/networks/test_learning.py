@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from navsim.cells.sensory_fields import SensoryFields
+from navsim.networks.layer import Layer
 from navsim.networks.mirror import mirror
 from navsim.networks.network import Network, robust_error, squared_error
 from navsim.networks.readout import fit_readout
@@ -16,6 +17,7 @@ def models(rng):
     inputs = rng.normal(size=(20, 4))
     for kind in ("value", "logistic"):
         yield Network(kind, *(rng.normal(0, 0.3, shape) for shape in [(4, 5), 5, (5, 2), 2])), inputs
+        yield Layer(kind, *(rng.normal(0, 0.3, shape) for shape in [(4, 2), 2])), inputs
     fields = SensoryFields(*(rng.normal(0, 0.3, shape) for shape in [(4, 5), (4, 5), (4, 5), (5, 2)]))
     yield fields, SensoryFields.inputs(inputs, (rng.random((20, 4)) < 0.8).astype(float))
 

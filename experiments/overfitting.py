@@ -1,0 +1,114 @@
+"""When does a code overfit, what does stopping early save, and why does one layer fail at distance?
+
+Codes learn Alberta from few or many views. They stop by their cost on held-out views, and are scored on fresh trips.
+Single units, taught by the delta rule, are then asked whether the goal is east and whether it is near.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from navsim.experiment import (
+    Claim,
+    Experiment,
+    Figure,
+    Job,
+    Results,
+    Sized,
+    greater,
+    homing,
+    main,
+    measured,
+    panels,
+    plot_bars,
+    plot_curves,
+    within,
+)
+from navsim.study.learning.one_layer import answer_questions
+
+SMALL, LARGE = "8 value units", "128 value units"
+CODES: dict[str, dict[str, Any]] = {
+    SMALL: {"agent": "value_unit", "agent.units": 8},
+    LARGE: {"agent": "value_unit"},
+    "128 place cells": {"agent": "place_cell"},
+}
+UNSTOPPED = {f"{name}, unstopped": CODES[name] | {"agent.early_stopping": False} for name in list(CODES)[1:]}
+NETWORKS = {f"{kind} unit": {"kind": kind, "hidden": 0} for kind in ("threshold", "logistic", "value")}
+NETWORKS["hidden layer"] = {"kind": "logistic", "hidden": 8}
+FEW, MANY = 100, 10_000
+
+
+def measure(job: Job) -> dict[str, Any]:
+    if job.get("network"):
+        return answer_questions(job.experience(), job["kind"], job["hidden"], job["updates"], job.rng())
+    code: Any = job.trained()
+    if not code.early_stopping:
+        return homing(job)
+    updates, costs = code.stopping.updates, code.stopping.costs
+    return homing(job) | {
+        "updates_kept": code.stopping.kept,
+        "overfit": costs[-1] / min(costs),
+        "curves": np.array([updates, code.training_curve()[np.subtract(updates, 1)], costs]),
+    }
+
+
+def claims(results: Results) -> Iterator[Claim]:
+    def of(name: str, code: str = LARGE, views: int = FEW) -> Any:
+        return results.of(name, code=code, views=views)
+
+    for name, code in ("value_unit", LARGE), ("place_cell", "128 place cells"):
+        text = f"With {FEW} views, stopping early lowers the distance error of {code} (km)"
+        errors = of("distance_error", f"{code}, unstopped"), of("distance_error", code)
+        yield greater(f"stopping_helps_{name}", text, *errors, source="Gurney 2007")
+        text = f"With {FEW} views, stopping early raises the SPL of {code}"
+        yield greater(f"stopping_raises_spl_{name}", text, of("spl", code), of("spl", f"{code}, unstopped"))
+    text = f"With {FEW} views, the last held-out cost is further above the least for {LARGE} than for 8"
+    yield greater("size_overfits", text, of("overfit"), of("overfit", SMALL), source="Gurney 2007")
+    text = f"{LARGE} stop later with {MANY:,} views than with {FEW}"
+    yield greater("experience_delays_stopping", text, of("updates_kept", views=MANY), of("updates_kept"))
+    text = f"With {MANY:,} views, the last held-out cost of {LARGE} is within 5% of the least"
+    yield within("experience_cures", text, of("overfit", views=MANY), most=1.05)
+
+    for kind in ("threshold", "logistic"):
+        east, near = (results.of(question, network=f"{kind} unit") for question in ("east", "near"))
+        yield within(f"{kind}_tells_east", f"One {kind} unit tells east from west on 90% of trips", east, least=0.9)
+        yield within(f"{kind}_fails_at_near", f"One {kind} unit tells near from far on under 65%", near, most=0.65)
+    near, hidden = (results.of("near", network=name) for name in ("logistic unit", "hidden layer"))
+    yield greater("hidden_layer_tells_near", "Eight hidden units tell near from far better than none", hidden, near)
+    text = "The share of trips on which one value unit tells near from far"
+    yield measured("value_unit_tells_near", text, results.of("near", network="value unit"))
+
+
+def figure(results: Results) -> Figure:
+    sheet, (curves, errors, stops, east, near) = panels(5, size=(3.5, 3.0))
+    updates, *costs = np.mean(results.arrays("curves", code=LARGE, views=FEW), axis=0)
+    curves.plot(updates, np.transpose(costs), label=["views learned from", "held-out views"])
+    curves.set(title=f"{LARGE}, {FEW} views", xlabel="updates", ylabel="cost", xscale="log", ylim=(0, None))
+    curves.xaxis.set_major_formatter("{x:g}")
+    curves.legend(fontsize="small")
+    plot_curves(errors, results, "distance_error", "views", "code", xscale="log", ylabel="distance error (km)")
+    stopped = results.where(code=list(CODES))
+    plot_curves(stops, stopped, "updates_kept", "views", "code", legend=False, xscale="log", yscale="log")
+    for ax, question in (east, "east"), (near, "near"):
+        plot_bars(ax, results, question, "network", title=f"Is the goal {question}?", ylabel="share right", ylim=(0, 1))
+        ax.axhline(0.5, color="black", linestyle=":", linewidth=1)
+    return sheet
+
+
+experiment = Experiment(
+    question=__doc__,
+    factors=[
+        {"experience.views": Sized([FEW, 300, 1_000, MANY], [FEW, MANY]), "code": CODES},
+        {"experience.views": Sized([FEW, 300], [FEW]), "code": UNSTOPPED},
+        {"network": NETWORKS},
+    ],
+    settings={"updates": Sized(1000, 500, 5)},
+    seeds=Sized(5, quick=3, tiny=1),
+    measure=measure,
+    claims=claims,
+    figure=figure,
+)
+
+if __name__ == "__main__":
+    main(experiment)

@@ -1,0 +1,1 @@
+"""Small navigation problems on which ways of learning are compared."""
