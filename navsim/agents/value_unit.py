@@ -17,7 +17,8 @@ from navsim.agents.cues import (
     views_nearest,
 )
 from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Units, Updates, parameters
-from navsim.agents.view_pairs import pair_stream
+from navsim.agents.reckoning import reckoned
+from navsim.agents.view_pairs import pair_stream, walk_pair_stream
 from navsim.networks.mirror import mirror
 from navsim.networks.network import Network, robust_error
 from navsim.networks.readout import fit_readout
@@ -45,6 +46,7 @@ class ValueUnit(Code):
     # The goal's vector, whose length is the distance; or one output for distance and two for direction,
     # of which both or just one may be taught.
     taught: Literal["vector", "both", "distance", "direction"] = "vector"
+    teacher: Literal["truth", "path_integration"] = "truth"
     modular: bool = False  # half of the hidden units serve direction only, and half distance only
     mirrored: bool = True
     updates: Updates = 10_000
@@ -56,14 +58,23 @@ class ValueUnit(Code):
     panel = "curves"
 
     def __post_init__(self) -> None:
-        self.senses = senses_for(self.cues)
+        self.senses = senses_for(self.cues) + (("motion",) if self._self_taught else ())
         if self.modular and self.taught != "both":
             raise ValueError("A modular network needs outputs to divide. Set taught to 'both'.")
 
+    @property
+    def _self_taught(self) -> bool:
+        return self.teacher == "path_integration"
+
     def objection(self, world: World) -> str | None:
+        if self._self_taught and not world.task.goal_view:
+            return "cannot be told where an unseen goal is when it teaches itself. Set task.goal_view to true."
+        if self._self_taught and world.experience.avoid:
+            return "teaches itself on walks that go everywhere. Remove experience.avoid, or set teacher to truth."
         return too_few_landmarks(world, self.cues)
 
     def learn(self, experience: Experience, rng: np.random.Generator) -> None:
+        experience = reckoned(experience) if self._self_taught else experience
         self.orientation = Orientation.learn(experience)
         values, present = features(self.cues, experience.senses, self.orientation.heading(experience.senses))
         self.mean_view = present_mean(values, present)
@@ -82,9 +93,9 @@ class ValueUnit(Code):
             weights.output_weights[:] *= wired
 
         constrain(network)
-        batches = self._batches(views @ whitening, experience.position, rng)
+        batches = self._batches(views @ whitening, experience, rng)
         unseen = experience.held_out
-        pairs = next(pair_stream(unseen.position, _HELD_OUT_PAIRS, self.near_share, rng.spawn(1)[0]))
+        pairs = next(self._pairs(experience, unseen.position, _HELD_OUT_PAIRS, rng.spawn(1)[0]))
         inputs = (self._view(unseen.senses)[0] @ whitening)[pairs].reshape(len(pairs), -1)
         self.stopping = EarlyStopping()
         self._costs = train(
@@ -103,7 +114,8 @@ class ValueUnit(Code):
             self.goal_view = self._view(views_nearest(experience.goal, experience))[0].mean(axis=0)
 
     def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
-        pairs = next(pair_stream(experience.position, 40_000, self.near_share, rng))
+        experience = reckoned(experience) if self._self_taught else experience
+        pairs = next(self._pairs(experience, experience.position, 40_000, rng))
         inputs = self._view(experience.senses.rows(pairs.ravel()))[0].reshape(len(pairs), -1)
         activity = self.network.hidden(inputs)[0] * self.alive
         weights, bias = fit_readout(activity, self._targets(experience.position, pairs), ridge=1e-6)
@@ -141,9 +153,16 @@ class ValueUnit(Code):
             vector /= np.maximum(distance, 1e-9)
         return (np.hstack([vector, distance]) * _TAUGHT[self.taught]).astype(np.float32)
 
-    def _batches(self, views: np.ndarray, position: np.ndarray, rng: np.random.Generator) -> Iterator[Batch]:
-        for pairs in pair_stream(position, _BATCHES_DRAWN * _BATCH, self.near_share, rng):
-            targets = self._targets(position, pairs)
+    def _pairs(
+        self, experience: Experience, position: np.ndarray, size: int, rng: np.random.Generator
+    ) -> Iterator[np.ndarray]:
+        if self._self_taught:
+            return walk_pair_stream(len(position), len(experience.walks.senses), size, self.near_share, rng)
+        return pair_stream(position, size, self.near_share, rng)
+
+    def _batches(self, views: np.ndarray, experience: Experience, rng: np.random.Generator) -> Iterator[Batch]:
+        for pairs in self._pairs(experience, experience.position, _BATCHES_DRAWN * _BATCH, rng):
+            targets = self._targets(experience.position, pairs)
             for start in range(0, len(pairs), _BATCH):
                 batch = slice(start, start + _BATCH)
                 yield views.take(pairs[batch], axis=0).reshape(_BATCH, -1), targets[batch]

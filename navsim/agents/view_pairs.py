@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 _CLOSEST, _FARTHEST = 1e-3, 0.1  # a near pair's views are within this share of the floor of each other
+_NEAR_STEPS = 16
 
 
 def pair_stream(position: np.ndarray, size: int, near_share: float, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -18,3 +19,15 @@ def pair_stream(position: np.ndarray, size: int, near_share: float, rng: np.rand
         near = rng.random(size) < near_share
         gap[near] = 1 + count * _CLOSEST * (_FARTHEST / _CLOSEST) ** rng.random(near.sum())
         yield order[rng.permuted(np.column_stack([first, (first + gap) % count]), axis=1)]
+
+
+def walk_pair_stream(
+    count: int, steps: int, size: int, near_share: float, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """The same for `count` views along walks of `steps` each. Both views of a pair are from one walk."""
+    while True:
+        start = steps * rng.integers(count // steps, size=size)
+        first, gap = rng.integers(steps, size=(2, size))
+        near = rng.random(size) < near_share
+        gap[near] = rng.integers(1, _NEAR_STEPS + 1, size=near.sum())
+        yield start[:, None] + rng.permuted(np.column_stack([first, (first + gap) % steps]), axis=1)
