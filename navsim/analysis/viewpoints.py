@@ -11,6 +11,7 @@ different amounts, so judge each against its own chance level, and choose betwee
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +41,13 @@ class ViewpointFit:
     position: np.ndarray  # (..., 2)
     heading: np.ndarray  # radians anticlockwise from east; NaN for the distance models
     shuffled_r: np.ndarray  # (..., shuffles): the same search, with the weights dealt to the wrong places
-    held_out_r2: np.ndarray  # each place predicted by a search without it; 0 is as good as the others' mean
+    _searcher: "_Searcher"
+    _units: np.ndarray
+
+    @cached_property
+    def held_out_r2(self) -> np.ndarray:
+        """Each place predicted by a search without it. 0 is as good as the others' mean."""
+        return _held_out_r2(self._searcher, self._units).reshape(self.r.shape)
 
     @property
     def chance(self) -> np.ndarray:
@@ -110,7 +117,8 @@ def fit_viewpoints(
         position=(position * size + centre).reshape(*shape, 2),
         heading=np.where(model == "bearing", np.arctan2(north, east), np.nan).reshape(shape),
         shuffled_r=np.concatenate(shuffled).reshape(*shape, shuffles),
-        held_out_r2=_held_out_r2(searcher, units).reshape(shape),
+        _searcher=searcher,
+        _units=units,
     )
 
 

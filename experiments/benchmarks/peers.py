@@ -1,0 +1,182 @@
+"""navsim beside its peers: the same work, through public interfaces, on one core. Needs the `bench` extra.
+
+Give words, such as `boundary` or `env`, to run only the rows that contain them.
+"""
+
+import one_core  # isort: skip
+
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import gymnasium
+import numpy as np
+import ratinabox
+from one_core import Work
+
+import navsim
+from navsim import cells
+from navsim.networks import train_pairs
+
+BOX = navsim.load_world({"arena": {"shape": "rectangle", "width": 1, "height": 1}})
+CYLINDER = navsim.load_world({"arena": {"shape": "circle", "diameter": 1}})
+HOMING, CELLS, DT = "navsim:navsim/Homing-v0", 100, 0.05
+
+
+def our_rat(world: Any, steps: int, *kinds: type[cells.Population]) -> Work:
+    populations = [kind(world, n=CELLS) for kind in kinds]
+
+    def work() -> int:
+        track = navsim.forage(world, steps=steps, seed=0, dt=DT)
+        return min([len(track), *[len(population.rates(track)) for population in populations]])
+
+    return work
+
+
+def their_rat(environment: Any, steps: int, *kinds: Any) -> Work:
+    agent = ratinabox.Agent(environment, {"dt": DT})
+    populations = [kind(agent, {"n": CELLS}) for kind in kinds]
+
+    def work() -> int:
+        for _ in range(steps):
+            agent.update()
+            for population in populations:
+                population.update()
+        return steps
+
+    return work
+
+
+def motion() -> tuple[Work, Work]:
+    from canns_lib import spatial
+
+    def theirs() -> int:
+        agent = spatial.Agent(spatial.Environment(), {"dt": DT}, rng_seed=0)
+        for _ in range(100_000):
+            agent.update()
+        return 100_000
+
+    return our_rat(BOX, 1_000_000), theirs
+
+
+def place_and_heading() -> tuple[Work, Work]:
+    theirs = their_rat(ratinabox.Environment(), 500, ratinabox.PlaceCells, ratinabox.HeadDirectionCells)
+    return our_rat(BOX, 500_000, cells.PlaceCells, cells.HeadDirectionCells), theirs
+
+
+def boundary_cells(world: Any) -> tuple[Work, Work]:
+    # RatInABox has no circle: its documentation draws one as a polygon of 100 sides.
+    ring = [[0.5 * np.cos(angle), 0.5 * np.sin(angle)] for angle in np.arange(100) * np.pi / 50]
+    environment = ratinabox.Environment({"boundary": ring} if world.arena.diameter else {})
+    return our_rat(world, 50_000, cells.BoundaryVectorCells), their_rat(environment, 100, ratinabox.BoundaryVectorCells)
+
+
+def rates_on_a_track() -> tuple[Work, Work]:
+    track, ours = navsim.forage(BOX, steps=50_000, seed=0), cells.PlaceCells(BOX, n=CELLS)
+    theirs = ratinabox.PlaceCells(ratinabox.Agent(ratinabox.Environment()), {"n": CELLS, "wall_geometry": "euclidean"})
+    return lambda: len(ours.rates(track)), lambda: theirs.get_state(evaluate_at=None, pos=track.position).shape[1]
+
+
+def stepping(env: Any, actions: np.ndarray) -> Work:
+    def work() -> int:
+        env.reset(seed=0)
+        for action in actions:
+            if any(env.step(action)[2:4]):
+                env.reset()
+        return len(actions)
+
+    return work
+
+
+def random_actions(*shape: int) -> np.ndarray:
+    """One in a hundred declares, so that the way home is about as long as the way out."""
+    return np.random.default_rng(0).uniform(-1, [1, 1, 0.01], (*shape, 3)).astype(np.float32)
+
+
+def one_environment() -> tuple[Work, Work]:
+    moves = np.random.default_rng(0).integers(3, size=5_000)
+    theirs = stepping(gymnasium.make("minigrid:MiniGrid-Empty-8x8-v0"), moves)
+    return stepping(gymnasium.make(HOMING, world="alberta"), random_actions(20_000)), theirs
+
+
+def many_environments() -> tuple[Work, Work]:
+    from ratinabox.contribs.TaskEnvironment import SpatialGoalEnvironment
+
+    envs, actions = gymnasium.make_vec(HOMING, num_envs=1024, world="alberta"), random_actions(500, 1024)
+    task = SpatialGoalEnvironment(render_mode="none", dt=DT)
+    task.add_agents(ratinabox.Agent(task, {"dt": DT}))
+
+    def ours() -> int:
+        envs.reset(seed=0)
+        return sum(len(envs.step(action)[1]) for action in actions)
+
+    def theirs() -> int:
+        task.reset()
+        for action in actions[:, 0, :2]:
+            if task.step1(0.1 * action)[2]:
+                task.reset()
+        return len(actions)
+
+    return ours, theirs
+
+
+def papers_training(seeds: int = 64, sweeps: int = 100) -> tuple[Work, Work]:
+    import jax
+    import jax.numpy as jnp
+
+    table = np.array(navsim.load_world("alberta").ratings)
+    start, end = np.indices(table.shape).reshape(2, -1)
+    targets = jnp.asarray(table.reshape(-1, 1) == np.arange(1, 11), jnp.float32)
+    inputs = jnp.asarray(np.hstack([np.eye(13)[start], np.eye(13)[end]]), jnp.float32)
+
+    def learn(net: Any, pattern: Any) -> tuple[Any, None]:
+        (w, mu, v, nu), x, target = net, inputs[pattern], targets[pattern]
+        hidden = jnp.exp(-jnp.pi * (y := x @ w - mu) ** 2)
+        output = jnp.exp(-jnp.pi * (z := hidden @ v - nu) ** 2)
+        e = 0.005 * ((target - output) * -2 * jnp.pi * z * output - target * z)
+        d = -2 * jnp.pi * y * hidden * (v @ e)
+        return (w + jnp.outer(x, d), mu - d, v + jnp.outer(hidden, e), nu - e), None
+
+    @jax.jit
+    @jax.vmap
+    def train(net: Any, orders: Any) -> Any:
+        return jax.lax.scan(learn, net, orders)[0]
+
+    # JAX is spared the shuffling and the test for convergence, which navsim's time includes.
+    rng = np.random.default_rng(0)
+    nets = tuple(
+        jnp.asarray(rng.uniform(-0.1, 0.1, (seeds, *shape)), jnp.float32) for shape in [(26, 7), (7,), (7, 10), (10,)]
+    )
+    orders = jnp.asarray(rng.permuted(np.tile(np.arange(169), (seeds, sweeps, 1)), axis=2).reshape(seeds, -1))
+
+    def theirs() -> int:
+        jax.block_until_ready(train(nets, orders))
+        return orders.size
+
+    return lambda: 169 * train_pairs(table, seeds=range(seeds), max_sweeps=10 * sweeps).sweeps.sum(), theirs
+
+
+ROWS: list[tuple[str, str, int, Callable[[], tuple[Work, Work]]]] = [
+    ("motion only", "canns-lib", 4, motion),
+    ("place and head-direction cells", "RatInABox", 1000, place_and_heading),
+    ("boundary cells, box", "RatInABox", 100, partial(boundary_cells, BOX)),
+    ("boundary cells, cylinder", "RatInABox", 100, partial(boundary_cells, CYLINDER)),
+    ("place rates on a track", "RatInABox", 5, rates_on_a_track),
+    ("env.step", "MiniGrid", 2, one_environment),
+    ("1,024 environments", "RatInABox", 1000, many_environments),
+    ("the paper's training", "JAX", 5, papers_training),
+]
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    print(f"{'work':32}{'navsim/s':>12}{'peer':>11}{'peer/s':>12}{'ratio':>9}{'goal':>7}  warm-up: ours, theirs")
+    for name, peer, goal, prepare in ROWS:
+        if any(word in name for word in sys.argv[1:] or [""]):
+            ours, theirs = one_core.side_by_side(*prepare())
+            print(
+                f"{name:32}{ours.rate:12,.0f}{peer:>11}{theirs.rate:12,.0f}{ours.rate / theirs.rate:9,.1f}{goal:7,}"
+                f"  {ours.warm_up:.1f} s, {theirs.warm_up:.1f} s",
+                flush=True,
+            )

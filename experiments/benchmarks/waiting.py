@@ -1,0 +1,38 @@
+"""What a user waits for at the command line, by the clock, on all cores. The first run compiles afresh."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import psutil
+
+COMMANDS = [
+    ("first run", ["run", "alberta", "--out", "first"]),
+    ("later run", ["run", "alberta", "--out", "later"]),
+    ("help", ["--help"]),
+    ("check", ["check", "alberta"]),
+    ("inspect", ["inspect", "later"]),
+]
+
+
+def memory(process: psutil.Process) -> int:
+    try:
+        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+    except psutil.Error:  # one of them has just ended
+        return 0
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": f"{folder}/cache"}}
+        for name, arguments in COMMANDS:
+            start, peak = time.perf_counter(), 0
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            process = psutil.Popen([sys.executable, "-m", "navsim", *arguments], **settings, **quiet)
+            while process.poll() is None:
+                peak = max(peak, memory(process))
+                time.sleep(0.05)
+            assert process.returncode == 0
+            print(f"{name:10}{time.perf_counter() - start:6.1f} s{peak / 2**20:7.0f} MB in all processes", flush=True)
