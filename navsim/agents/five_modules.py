@@ -104,7 +104,7 @@ class FiveModules(Composition):
 
     def _locate(self, senses: Senses) -> tuple[np.ndarray, Senses, np.ndarray]:
         """The place code's fix and rates, and the senses with its heading in place of a missing compass."""
-        place, heading, rates = self._place._decode(senses)
+        place, heading, rates = self._place.decode(senses)
         known = senses.compass.any(axis=1) | senses.visible.any(axis=1)
         compass = np.column_stack([np.cos(heading), np.sin(heading)]) * np.reshape(known, (-1, 1))
         return place, Senses({**senses, "compass": compass}, senses.count), rates

@@ -84,7 +84,7 @@ class PlaceCell(Code):
         lines = sight_lines(senses) * np.exp(1j * experience.heading[:, None]).astype(np.complex64)
         self.local_views = patches @ lines / patches.sum(axis=1).clip(1)[:, None]
         if experience.goal is not None:
-            self.goal_place = self._decode(views_nearest(experience.goal, experience))[0].mean(axis=0)
+            self.goal_place = self.decode(views_nearest(experience.goal, experience))[0].mean(axis=0)
 
     def _first_fields(
         self, patches: Any, values: np.ndarray, present: np.ndarray, position: np.ndarray
@@ -105,15 +105,15 @@ class PlaceCell(Code):
         return SensoryFields(*(np.ascontiguousarray(array, np.float32) for array in arrays))
 
     def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
-        rates = self._decode(experience.senses.rows(slice(_READOUT_VIEWS)))[2]
+        rates = self.decode(experience.senses.rows(slice(_READOUT_VIEWS)))[2]
         weights, bias = fit_readout(rates, experience.position[:_READOUT_VIEWS], ridge=1e-6)
         self.fields = replace(self.fields, votes=weights + bias)  # the rates sum to 1
 
     def remember(self, goal: Senses) -> np.ndarray:
-        return np.tile(self.goal_place, (goal.count, 1)) if hasattr(self, "goal_place") else self._decode(goal)[0]
+        return np.tile(self.goal_place, (goal.count, 1)) if hasattr(self, "goal_place") else self.decode(goal)[0]
 
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
-        place, heading, rates = self._decode(now)
+        place, heading, rates = self.decode(now)
         return Estimate.towards(memory - place, heading, rates)
 
     def _inputs(self, senses: Senses) -> tuple[np.ndarray, np.ndarray]:
@@ -121,7 +121,7 @@ class PlaceCell(Code):
         values, present = features(self.cues, senses, heading)
         return SensoryFields.inputs(values - self.mean_view, present), heading
 
-    def _decode(self, senses: Senses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def decode(self, senses: Senses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         inputs, heading = self._inputs(senses)
         rates = self.fields.rates(inputs.astype(float), self.alive)
         if not senses.compass.any():  # face so that the landmarks lie where the active cells expect them

@@ -147,8 +147,8 @@ class ValueUnit(Code):
         return wired
 
     def _targets(self, position: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-        vector = _GAIN * (position[pairs[:, 1]] - position[pairs[:, 0]])
-        distance = np.hypot(*vector.T)[:, None]
+        vector = _GAIN * (position.take(pairs[:, 1], axis=0) - position.take(pairs[:, 0], axis=0))
+        distance = np.sqrt(np.einsum("ij,ij->i", vector, vector))[:, None]
         if self.taught != "vector":
             vector /= np.maximum(distance, 1e-9)
         return (np.hstack([vector, distance]) * _TAUGHT[self.taught]).astype(np.float32)

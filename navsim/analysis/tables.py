@@ -5,8 +5,6 @@ from numpy.typing import ArrayLike
 
 from navsim.errors import InputError
 
-COMPASS_POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")  # answers 1 to 8
-
 
 def distances(places: ArrayLike) -> np.ndarray:
     """The straight-line distance between every two places."""

@@ -34,8 +34,9 @@ class SensoryFields:
         precision = np.exp(2 * self.log_sharpness)
         pull = precision * self.preferred
         drive = inputs @ np.concatenate([-precision / 2, pull, self.familiarity - pull * self.preferred / 2])
-        _exponentiate(drive, drive.max(axis=1))
-        drive *= alive
+        _exponentiate(drive, drive[np.arange(len(drive)), drive.argmax(axis=1)])  # several times faster than max()
+        if not (isinstance(alive, float) and alive == 1):
+            drive *= alive
         drive /= np.maximum(drive @ np.ones(drive.shape[1], drive.dtype), 1e-30)[:, None]
         return drive
 
@@ -51,7 +52,7 @@ class SensoryFields:
         drive_error = error @ self.votes.T
         drive_error -= np.einsum("ij,ij->i", error, places)[:, None]
         drive_error *= rates
-        by_square, by_value, by_presence = np.split(inputs.T @ drive_error, 3)
+        by_square, by_value, by_presence = (inputs.T @ drive_error).reshape(3, *self.preferred.shape)
         precision, preferred = np.exp(2 * self.log_sharpness), self.preferred
         return total, SensoryFields(
             preferred=precision * (by_value - preferred * by_presence),

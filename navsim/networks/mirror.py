@@ -1,8 +1,11 @@
 """Weight tying for a network whose input is a pair."""
 
+from typing import Any
+
 import numpy as np
 
 from navsim.networks.network import Network
+from navsim.numerics.compiler import kernel
 
 
 def mirror(network: Network, parity: np.ndarray) -> None:
@@ -11,9 +14,20 @@ def mirror(network: Network, parity: np.ndarray) -> None:
     Swapping the pair then keeps each output whose `parity` is 1 and negates each whose parity is -1, so the
     latter are exactly zero for a pair of equals. Applied to every gradient, it keeps a network that way.
     """
-    first, second = np.split(network.hidden_weights, 2)
-    first += second[:, ::-1]
-    second[:] = first[:, ::-1]
-    network.mu[:] += network.mu[::-1]
-    network.output_weights[:] += network.output_weights[::-1] * parity
-    network.output_bias[parity < 0] = 0
+    _mirror(*network.arrays, parity)
+
+
+@kernel
+def _mirror(hidden_weights: Any, mu: Any, output_weights: Any, output_bias: Any, parity: Any) -> None:
+    half, last = len(hidden_weights) // 2, len(mu) - 1
+    for i in range(half):
+        first, second = hidden_weights[i], hidden_weights[half + i]
+        for j in range(len(mu)):
+            first[j] = second[last - j] = first[j] + second[last - j]
+    for j in range(last // 2 + 1):
+        mu[j] = mu[last - j] = mu[j] + mu[last - j]
+        for k in range(len(parity)):
+            total = output_weights[j, k] + output_weights[last - j, k] * parity[k]
+            output_weights[j, k], output_weights[last - j, k] = total, total * parity[k]
+    for k in range(len(parity)):
+        output_bias[k] *= parity[k] > 0

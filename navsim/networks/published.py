@@ -11,7 +11,6 @@ from navsim.networks.pairs import HiddenLayer
 # Table 1: each unit's to weights regressed on its from weights.
 TABLE1_SLOPE = np.array([0.994, 0.999, -0.885, 1.004, 1.004, -0.994, -1.000])
 TABLE1_INTERCEPT = np.array([0.032, -0.007, 0.017, -0.035, 0.039, 0.018, -0.014])
-TABLE1_R2 = np.array([1.000, 1.000, 0.978, 1.000, 1.000, 1.000, 1.000])
 
 _TABLE2 = {
     "Banff": (0.665, -0.228, -2.368, -0.480, 0.483, 0.892, -0.524),
@@ -69,10 +68,8 @@ TABLE5_R2 = 0.72
 SWEEPS = 5078
 RATINGS_MDS_R2 = 0.994
 DISTANCE_FIT_RANGE = (0.03, 0.34)
-DISTANCE_FIT_RANGE_2000 = (0.48, 0.88)
 CHANCE_BEARING_FIT = 0.34
 SYMMETRY_RANGE = (0.974, 1.00)
-PURE_DIRECTION_MDS_R2 = 0.999
 PURE_DIRECTION_R = 0.69
 UNIT6_ACTIVITY = {
     ("Lloydminster", "Fort McMurray"): 1.00,
@@ -80,7 +77,6 @@ UNIT6_ACTIVITY = {
     ("Banff", "Medicine Hat"): 0.46,
     ("Edmonton", "Fort McMurray"): 0.11,
 }
-BEARING_RANGES = {1: (24, 177), 2: (0, 62), 3: (84, 168), 4: (120, 176), 6: (9, 176)}  # unit: degrees
 
 # Not printed. The four that are not zero were fitted to Table 5, so matching that table is a check of
 # consistency and no independent test.

@@ -10,6 +10,7 @@ import shapely
 from threadpoolctl import threadpool_limits
 
 from navsim.agents.code import Code, Estimate
+from navsim.analysis.firing import totals
 from navsim.errors import InputError, suggest
 from navsim.sim.experience import Experience, gather_experience
 from navsim.sim.senses import VIEW
@@ -96,8 +97,7 @@ def _contrast(tuning: np.ndarray) -> float:
 
 def _binned(activity: np.ndarray, bins: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Each unit's summed activity in each bin, and the number of samples there."""
-    sums = np.array([np.bincount(bins, unit, count) for unit in np.ascontiguousarray(activity.T)])
-    return sums, np.bincount(bins, minlength=count).astype(float)
+    return totals(bins, count, activity).T, np.bincount(bins, minlength=count).astype(float)
 
 
 def _rate_maps(activity: np.ndarray, position: np.ndarray, world: World) -> np.ndarray:
