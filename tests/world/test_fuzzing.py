@@ -3,15 +3,18 @@
 import io
 import json
 import os
+import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from navsim import InputError, load_world
+from navsim import InputError, load_run, load_world
 from navsim.cli.options import world_from
+from navsim.study.manifest import read_manifest
 from navsim.world.bundled import TEMPLATE
 from navsim.world.document import read_document
 from navsim.world.track_files import read_recording
@@ -38,6 +41,7 @@ WORLD = read_document(TEMPLATE).data | {
     "task": {"goal": [0.5, 0.5], "radius": 0.05, "speed": 0.02},
     "conditions": {"c": {"move": {"post": [0, 1]}, "turn_cards": 5, "arena": {"shape": "circle", "diameter": 4}}},
 }
+RUN = Path(__file__).parents[1] / "study" / "format_1"
 TABLE = "name,x,y,size (cm)\na,0,0,1\nb,1,0,\nc,0,1,2\nd,1.5,1,1\n"
 PAIRS = "name,a,b,c,d\na,0,1,1,2\nb,1,0,2,1\nc,1,2,0,1\nd,2,1,1,0\n"
 GEOJSON = {
@@ -82,6 +86,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fuzzing")
     (folder / "places.csv").write_text(TABLE)
     (folder / "whole.json").write_text(json.dumps(WORLD))
+    shutil.copytree(RUN, folder / "run")
     return folder
 
 
@@ -136,6 +141,16 @@ def test_any_table_of_pairs(folder, text, key):
 def test_any_geojson(folder, text, key):
     (folder / "a.json").write_text(text)
     loads_or_refuses(load_world, dict.fromkeys(["landmarks", key], folder / "a.json"))
+
+
+@thoroughly
+@given(text=with_a_value_replaced(json.loads((RUN / "run.json").read_bytes())))
+def test_any_manifest(folder, text):
+    (file := folder / "run" / "run.json").write_text(text)
+    with suppress(InputError):
+        manifest = read_manifest(file)
+        assert all(manifest.code(name, manifest.load_world()).name == name for name in manifest.agents)
+        assert len(load_run(file.parent).episodes) == 12
 
 
 @thoroughly

@@ -1,0 +1,30 @@
+"""format_1/ is a run as navsim 0.1.0 saved it, less its report. Every later version must open it: never remake it."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import navsim
+
+FOLDER = Path(__file__).with_name("format_1")
+
+
+def test_a_run_in_the_first_format_opens():
+    run = navsim.load_run(FOLDER)
+    assert (run.world.name, run.world.senses.bearing_noise, len(run.world.landmarks)) == ("Garden", 3, 5)
+    assert (list(run.agents), run.conditions, run.seeds) == (["value_unit", "random"], ["standard", "dark"], (0,))
+    with (FOLDER / "episodes.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert run.summary["miss"].iloc[0] == pytest.approx(np.mean([float(row["miss"]) for row in rows[:3]]))
+    end = run.trips["value_unit", "standard", 0, 0].position[-1]
+    assert end == pytest.approx([float(rows[0]["end_x"]), float(rows[0]["end_y"])], rel=1e-5)
+    assert run.weights["value_unit", 0]
+    assert len(run.portraits["value_unit"].rate_maps) == 4
+
+
+def test_it_can_be_played_and_repeated(cli):
+    assert cli("play", FOLDER, "--save", "trip.gif", "--speed", 16)[0] == 0
+    assert cli("run", FOLDER / "run.json", "--jobs", 1, "--out", "again")[0] == 0
+    assert len(navsim.load_run("again").episodes) == 12
