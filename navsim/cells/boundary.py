@@ -5,10 +5,9 @@ from numpy.typing import ArrayLike
 
 from navsim.cells.gaussians import sharpness, sum_over_rays, thresholded
 from navsim.cells.population import Population
-from navsim.errors import whole_number
+from navsim.errors import number, whole_number
 from navsim.sim.scene import Scene
 from navsim.sim.track import Track
-from navsim.world.arguments import number
 from navsim.world.loading import WorldLike
 
 RAYS = 180

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navsim.cells.gaussians import bumps
-from navsim.cells.population import MOST_CELLS, Population
+from navsim.cells.population import Population
 from navsim.cells.ring import Ring
-from navsim.errors import whole_number
+from navsim.errors import number, whole_number
 from navsim.sim.scene import Scene
 from navsim.sim.track import Track
-from navsim.world.arguments import number
+from navsim.world import limits
 from navsim.world.loading import WorldLike
 
 _SETTLING_STEPS = 20
@@ -53,7 +53,7 @@ class RingCells(Population):
     def __init__(
         self, world: WorldLike, n: int = 100, seed: int = 0, *, pull: float = 0.05, peak: ArrayLike = 40.0
     ) -> None:
-        super().__init__(world, whole_number("n", n, 3, MOST_CELLS), seed)
+        super().__init__(world, whole_number("n", n, 3, limits.CELLS), seed)
         self.ring, self.pull, self.peak = Ring(self.n), number("pull", pull, 0, 1), self.per_cell("peak", peak)
         self.direction = np.arctan2(self.ring.axes[:, 1], self.ring.axes[:, 0])
         self._gain = self.peak / self._settled(0.0).max()

@@ -14,7 +14,6 @@ from navsim.sim.track import Track
 from navsim.world import limits
 from navsim.world.loading import WorldLike, load_world
 
-MOST_CELLS = limits.CELLS
 _BLOCK_RATES, _BLOCK_STEPS = 250_000, 4_096  # a block's rates and features stay in the processor's cache
 
 Where: TypeAlias = Track | ArrayLike
@@ -30,7 +29,7 @@ class Population:
 
     def __init__(self, world: WorldLike, n: int = 100, seed: int = 0) -> None:
         self.world = load_world(world)
-        self.n, self.seed = whole_number("n", n, 1, MOST_CELLS), whole_number("seed", seed, 0, limits.SEED)
+        self.n, self.seed = whole_number("n", n, 1, limits.CELLS), whole_number("seed", seed, 0, limits.SEED)
         self.side = box_side(self.world)
         self.rng = self._generator("tuning", 0)
         self._scenes: dict[str | None, Scene] = {}
@@ -89,7 +88,7 @@ class Population:
         if centres is None:
             return self.scene().even_places(self.n, self.rng)
         places = Track.standing(self.world, None, centres).position
-        self.n = whole_number("The number of centres", len(places), 1, MOST_CELLS)
+        self.n = whole_number("The number of centres", len(places), 1, limits.CELLS)
         return places
 
     def _responses(self, scene: Scene, track: Track) -> Iterator[tuple[slice, np.ndarray]]:

@@ -23,7 +23,6 @@ from navsim.world.loading import World
 
 _WALKS, _WALK_STEPS = 128, 128
 _MOST_HELD_OUT = 2_000
-_MOST_NUMBERS = 100_000_000  # views × numbers in a view: 400 MB
 
 
 class Views(NamedTuple):
@@ -62,8 +61,8 @@ def gather_experience(world: World, seed: int) -> Experience:
     simulation = Simulation(world, None, _WALKS)
     stage, rules, columns = simulation.plain, simulation.rules, simulation.columns
     views, width = world.experience.views, columns["compass"].stop
-    if views * width > _MOST_NUMBERS:
-        problem = f"is too many for this many landmarks. Set it to {_MOST_NUMBERS // width:,} or fewer."
+    if views * width > limits.VIEW_NUMBERS:
+        problem = f"is too many for this many landmarks. Set it to {limits.VIEW_NUMBERS // width:,} or fewer."
         raise world.document.error(("experience", "views"), problem)
 
     keys = np.random.default_rng([seed, 0]).bit_generator

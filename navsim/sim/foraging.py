@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from navsim.errors import InputError, whole_number
+from navsim.errors import InputError, number, whole_number
 from navsim.numerics.compiler import inlined, kernel
 from navsim.numerics.functions import wrap
 from navsim.numerics.streams import branch, normal
@@ -14,11 +14,8 @@ from navsim.sim.geometry import Walls, free_run, nearest_wall, on_floor
 from navsim.sim.scene import Scene, box_side
 from navsim.sim.track import Track
 from navsim.world import limits
-from navsim.world.arguments import number
 from navsim.world.layout import BODY
 from navsim.world.loading import WorldLike, load_world
-
-MOST_STEPS = 100_000_000
 
 # Fitted to the rat of Sargolini et al. (2006) in its 1 m box. Times are in seconds, and lengths in box sides.
 _SPEED = 0.122
@@ -58,7 +55,7 @@ def forage(
     arena. `wall_following` runs from 0, for an animal that only avoids walls, to 1, for one that hugs them.
     """
     scene = Scene(load_world(world), condition)
-    steps, seed = whole_number("steps", steps, 1, MOST_STEPS), whole_number("seed", seed, 0, limits.SEED)
+    steps, seed = whole_number("steps", steps, 1, limits.FORAGING_STEPS), whole_number("seed", seed, 0, limits.SEED)
     dt, side, frame = number("dt", dt, 1e-5, 10), box_side(scene.world), scene.simulation.frame
     speed = _SPEED * side if speed is None else number("speed", speed, 0, 10 * side)
     ticks = math.ceil(round(dt / _LONGEST_TICK, 9))

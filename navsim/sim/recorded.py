@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from navsim.errors import InputError, suggest
+from navsim.errors import InputError, number, suggest
 from navsim.sim.repairs import is_a_speck, repaired
 from navsim.sim.scene import Scene
 from navsim.sim.track import Track
-from navsim.world.arguments import number
 from navsim.world.loading import World, WorldLike, load_world
 from navsim.world.projection import Projection
-from navsim.world.schema import Place
+from navsim.world.schema import METRES, Place
 from navsim.world.track_files import Recording, read_recording
 
-_METRES = {"km": 1e3, "m": 1.0, "cm": 1e-2, "mm": 1e-3}
 _SECONDS = {"h": 3600.0, "min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6}
 _RADIANS = {"deg": np.pi / 180, "rad": 1.0}
 _SPELLINGS = {
@@ -114,7 +112,7 @@ def _position(recording: Recording, scene: Scene, units: str | float | None, ori
         raise InputError(
             f"is in pixels. Set units= to the pixels in 1 {scene.world.units} and origin=, or units='fit'."
         )
-    return position * [_factor("units", unit, _METRES) / _METRES[scene.world.units] for unit in (unit_x, unit_y)]
+    return position * [_factor("units", unit, METRES) / METRES[scene.world.units] for unit in (unit_x, unit_y)]
 
 
 def _fitted(position: np.ndarray, scene: Scene) -> np.ndarray:

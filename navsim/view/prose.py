@@ -32,14 +32,15 @@ def answer(run: Run) -> str:
 
 
 def _leader(run: Run, condition: str) -> str | bool:
-    """The code that is significantly ahead of all others; failing that, whether any gets home."""
+    """The code that is significantly ahead of all others that get home; failing that, whether any gets home."""
     scores = run.summary[(run.summary["condition"] == condition) & run.summary["agent"].isin(run.rivals)]
     homing = scores[scores["success"] >= LOST]
     if homing.empty:
         return False
     best = homing.at[homing["spl"].idxmax(), "agent"]
     pairs = run.differences[run.differences["condition"] == condition]
-    contests = pairs[(pairs["agent"] == best) | (pairs["rival"] == best)]
+    sides = pairs[["agent", "rival"]]
+    contests = pairs[sides.eq(best).any(axis=1) & sides.isin(homing["agent"].tolist()).all(axis=1)]
     return best if (contests["p"] < SIGNIFICANT).all() else True
 
 

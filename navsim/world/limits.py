@@ -21,6 +21,7 @@ COORDINATE = 1e15
 SMALLEST_ARENA = 1e-9  # its diagonal, in the world's units and as a share of its distance from the origin
 STEPS = 100_000  # in either leg of an episode
 VIEWS = 2_000_000
+VIEW_NUMBERS = 100_000_000  # views × numbers in a view: 400 MB
 
 # Runs
 SEED = 2**31 - 1
@@ -28,7 +29,9 @@ SEEDS = 1_000
 EPISODES = 5_000_000  # in a run: agents × conditions × seeds × episodes
 RECORDED = 100_000  # episodes kept step by step in a run
 RECORDED_STEPS = 100_000_000  # the most that those episodes could last
+JOBS = 1_000_000  # in an experiment
 
 # Cells
+FORAGING_STEPS = 100_000_000
 CELLS = 100_000
 RATES = 2_000_000_000  # steps × cells in one call: 8 GB

@@ -9,12 +9,13 @@ from typing import Any
 from navsim.world import geojson, limits
 from navsim.world.document import Document
 from navsim.world.pair_tables import read_pair_table
+from navsim.world.schema import METRES
 from navsim.world.tables import read_places
 
 SHAPES = ("landmarks", "outline", "arena", "obstacles")  # the keys that may name a file of places
 PAIR_TABLES = ("ratings", "distances")
 
-_METRES = {"km": 1e3, "m": 1.0, "cm": 1e-2, "mm": 1e-3} | {
+_METRES = METRES | {
     prefix + word: metres
     for prefix, metres in (("kilo", 1e3), ("", 1.0), ("centi", 1e-2), ("milli", 1e-3))
     for word in ("metres", "meters")

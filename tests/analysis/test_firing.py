@@ -142,5 +142,9 @@ def test_plots_state_what_they_measure(track):
     assert cell_figures.plot_fields(ax, maps).get_title() == "1 field"
     assert cell_figures.plot_autocorrelogram(ax, maps).get_title().startswith("grid score")
     assert cell_figures.plot_decoding(ax, np.zeros((3, 2)), np.tile([3, 4], (3, 1))).get_title() == "median error 5"
+    curves = analysis.tuning_curves(track, cells.HeadDirectionCells(BOX, n=1, direction=np.pi).rates(track))
+    degrees, rates = cell_figures.plot_tuning_curve(ax, curves).lines[-1].get_data()
+    assert degrees[np.nanargmax(rates)] == pytest.approx(180, abs=10)
+    assert sum(bar.get_height() for bar in cell_figures.plot_information(Figure().subplots(), maps).patches) == 1
     broken = track[(track.time < 1) | ((track.time > 5) & (track.time < 6))]
     assert np.isnan(cell_figures.plot_track(ax, broken).lines[-1].get_xdata()).sum() == 1

@@ -19,8 +19,6 @@ from navsim.study.sweep.provenance import digest, plain
 from navsim.world import limits
 from navsim.world.loading import World, load_world
 
-MOST_JOBS = 1_000_000
-
 _SHRUNK: dict[Size, dict[str, Any]] = {
     "full": {},
     "quick": {"experience.views": 30_000},
@@ -64,8 +62,8 @@ def _combinations(experiment: Experiment, size: Size) -> Iterator[tuple[dict[str
     declared = at_size(experiment.factors, size)
     for factors in [declared] if isinstance(declared, Mapping) else declared:
         choices = [_levels(name, levels) for name, levels in factors.items()]
-        if prod(map(len, choices)) > MOST_JOBS:
-            raise InputError(f"The factors make more than the limit of {MOST_JOBS:,} jobs. Use fewer levels.")
+        if prod(map(len, choices)) > limits.JOBS:
+            raise InputError(f"The factors make more than the limit of {limits.JOBS:,} jobs. Use fewer levels.")
         for combination in product(*choices):
             labels = {name: label for name, (label, _) in zip(factors, combination, strict=True)}
             yield labels, {key: value for _, settings in combination for key, value in settings.items()}

@@ -19,7 +19,7 @@ from navsim.study.storage import MANIFEST, versions, write_csv, write_json
 from navsim.study.sweep.declaration import Experiment, Size, at_size
 from navsim.study.sweep.execution import Task, run_locally, run_on_cluster
 from navsim.study.sweep.job import Cell, Job, training_key
-from navsim.study.sweep.planning import MOST_JOBS, described, plan
+from navsim.study.sweep.planning import described, plan
 from navsim.study.sweep.provenance import digest, navsim_fingerprint
 from navsim.study.sweep.store import FORMAT, Store
 from navsim.world import limits
@@ -56,7 +56,7 @@ def run_experiment(
     cells = plan(experiment, size)
     count = at_size(experiment.seeds, size) if seeds is None else seeds
     first = whole_number("seed", seed, 0, limits.SEED)
-    seed_range = range(first, first + whole_number("seeds", count, 1, MOST_JOBS // max(len(cells), 1)))
+    seed_range = range(first, first + whole_number("seeds", count, 1, limits.JOBS // max(len(cells), 1)))
     keys = _cell_keys(experiment, cells)
     store = Store(Path(out or Path("runs", experiment.script.name + ("" if size == "full" else f"-{size}"))))
     workers = worker_count(jobs, len(cells) * len(seed_range))

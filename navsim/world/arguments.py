@@ -1,3 +1,0 @@
-"""Checks on the numbers that users pass to functions."""
-
-from navsim.errors import number as number
