@@ -1,0 +1,94 @@
+"""Can a hidden platform be learned from reward alone, on place cells or on value units?
+
+After Foster, Morris & Dayan (2000). Each rat has an actor-critic on a fixed layer of units, and both layers read the
+same bearings. After 40 trials the platform moves to the opposite quadrant. A seed's figure is the mean of its rats.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from navsim import load_world
+from navsim.agents.swimmers import Swimmers
+from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, measured, panels, within
+from navsim.study.water_maze import escape_latencies
+from navsim.view.figures import plot_world
+from navsim.view.style import FAINT, GOAL, PALETTE
+
+WORLD = load_world("water_maze")
+LAYERS = {"place_cells": PALETTE[1], "value_units": PALETTE[0]}
+SECONDS, BLOCK = 0.1, 5  # in a step; trials that are averaged
+FOSTER = {"source": "Foster et al. 2000"}
+
+
+def measure(job: Job) -> dict[str, Any]:
+    swimmers, experience, rng = Swimmers(layer=job["layer"]), job.experience(), job.rng()
+    swimmers.begin(job["rats"], experience.senses, rng)
+    fixed = SECONDS * escape_latencies(swimmers, job.world, job["trials"], rng).mean(axis=0)
+    value = swimmers.inputs(experience.senses) @ swimmers.learner.weights[:, 0].mean(axis=0)
+    elsewhere = job.world.changed({"task.goal": [-each for each in job.world.task.goal]})
+    moved = SECONDS * escape_latencies(swimmers, elsewhere, job["trials"] // 2, rng).mean(axis=0)
+    return {
+        "first": fixed[:BLOCK].mean(),
+        "last": fixed[-BLOCK:].mean(),
+        "first_moved": moved[:BLOCK].mean(),
+        "last_moved": moved[-BLOCK:].mean(),
+        "naive_by_then": fixed[: len(moved)][-BLOCK:].mean(),
+        "latency": np.concatenate([fixed, moved]),
+        "critic": np.column_stack([experience.position * job.world.diagonal, value]),
+    }
+
+
+def claims(results: Results) -> Iterator[Claim]:
+    for layer in LAYERS:
+        of = results.where(layer=layer).of
+        text = f"On {layer}, escape latency falls at least threefold from the first five trials to the last five"
+        yield within(f"{layer}_learn", text, of("first") / of("last"), least=3)
+        for name in ("first", "last", "first_moved", "last_moved"):
+            yield measured(f"{layer}_{name}", f"Latency on {layer}, {name.replace('_', ' ')} five trials (s)", of(name))
+        text = f"On {layer}, rats are slower just after the move than when they knew nothing (s)"
+        yield greater(f"{layer}_persevere", text, of("first_moved"), of("first"), **FOSTER)
+        text = f"On {layer}, the second platform is learned more slowly than the first (s, after as many trials)"
+        yield greater(f"{layer}_relearn_slowly", text, of("last_moved"), of("naive_by_then"), **FOSTER)
+    place, value = (results.of("last", layer=layer) for layer in LAYERS)
+    yield greater(
+        "place_cells_are_faster", "Trained rats escape sooner on place cells than on value units (s)", value, place
+    )
+
+
+def figure(results: Results) -> Figure:
+    sheet, (curves, *maps) = panels(3)
+    for ax, (layer, colour) in zip(maps, LAYERS.items(), strict=True):
+        latency = np.array(results.arrays("latency", layer=layer))
+        trials = np.arange(latency.shape[1]) + 1
+        curves.plot(trials, latency.mean(axis=0), color=colour, label=layer.replace("_", " "))
+        curves.fill_between(trials, latency.min(axis=0), latency.max(axis=0), color=colour, alpha=0.15, linewidth=0)
+        critic = ax.tricontourf(*results.arrays("critic", layer=layer)[0].T, levels=8, zorder=1)
+        ax.plot(*WORLD.task.goal, "o", color=GOAL, markeredgecolor="black")
+        plot_world(ax, WORLD, names=False).set_title(f"critic on {layer.replace('_', ' ')}")
+        sheet.colorbar(critic, shrink=0.6)
+    curves.axvline(len(trials) * 2 / 3 + 0.5, color=FAINT, zorder=0)
+    curves.set(xlabel="trial", ylabel="escape latency (s)", ylim=(0, None), title="the platform moves at the line")
+    curves.legend(fontsize="small", loc="upper left")
+    return sheet
+
+
+experiment = Experiment(
+    question=__doc__,
+    world="water_maze",
+    settings={
+        "experience.views": 4000,
+        "task.max_steps": Sized(1200, tiny=10),
+        "rats": Sized(8, 4, 2),
+        "trials": Sized(40, tiny=4),
+    },
+    factors={"layer": list(LAYERS)},
+    seeds=Sized(5, quick=3, tiny=1),
+    measure=measure,
+    claims=claims,
+    figure=figure,
+)
+
+if __name__ == "__main__":
+    main(experiment)
