@@ -12,12 +12,14 @@ from navsim.agents.angle_based import AngleBased
 from navsim.agents.average_landmark_vector import AverageLandmarkVector
 from navsim.agents.chance import Random
 from navsim.agents.code import Code
+from navsim.agents.elman import Elman
 from navsim.agents.five_modules import FiveModules
 from navsim.agents.gazetteer import Gazetteer
 from navsim.agents.geometric_module import GeometricModule
 from navsim.agents.grid_cell import GridCell
 from navsim.agents.head_direction import HeadDirection
 from navsim.agents.ideal_observer import IdealObserver
+from navsim.agents.kohonen import Kohonen
 from navsim.agents.multiple_bearings import MultipleBearings
 from navsim.agents.parallel_map import ParallelMap
 from navsim.agents.place_cell import PlaceCell
@@ -46,6 +48,8 @@ CODES: dict[str, Any] = {
     "five_modules": FiveModules,
     "parallel_map": ParallelMap,
     "servomechanisms": Servomechanisms,
+    "elman": Elman,
+    "kohonen": Kohonen,
 }
 
 Agent = str | Code

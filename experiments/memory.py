@@ -1,0 +1,98 @@
+"""Can a recurrent network learn to carry the home vector through darkness, and to average noisy bearings?
+
+`elman` is set beside the same network with no slow context units, `value_unit`, which has no memory, and
+`head_direction`, whose integrator is built in. To test averaging, each is put down in haze and held still, and the
+scatter of its believed goal from step to step is measured.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from navsim.experiment import (
+    Claim,
+    Experiment,
+    Figure,
+    Job,
+    Results,
+    Sized,
+    greater,
+    homing,
+    main,
+    measured,
+    panels,
+    plot_bars,
+)
+from navsim.study.stillness import errors_while_still
+from navsim.view.style import colours
+
+CODES = {
+    "elman": {"agent": "elman"},
+    "fast context only": {"agent": "elman", "agent.span": 1},
+    "value_unit": {"agent": "value_unit"},
+    "head_direction": {"agent": "head_direction"},
+}
+STILL = {"elman", "fast context only", "value_unit"}
+LOOKS, SETTLED = 40, 20
+
+
+def measure(job: Job) -> dict[str, Any]:
+    scores: dict[str, Any] = homing(job)
+    if job["condition"] == "carried":
+        hazy = job.world.changed({"conditions": {"still": {"carried": True, "haze": 5}}})
+        misses = errors_while_still(job.trained(), hazy, "still", job.seed, job.episodes, LOOKS)
+        settled = misses[SETTLED:]
+        scores |= {"scatter": settled.std(axis=0).mean(), "still_error": abs(settled).mean()}
+        scores["by_look"] = abs(misses).mean(axis=1)
+    return scores
+
+
+def claims(results: Results) -> Iterator[Claim]:
+    def of(code: str, condition: str, measure: str = "spl") -> Any:
+        return results.of(measure, code=code, condition=condition)
+
+    text = "In the dark, elman beats value_unit by more than 0.4 of SPL"
+    yield greater("carries_the_vector", text, of("elman", "dark") - of("value_unit", "dark"), 0.4)
+    for name, condition, other in [
+        ("needs_slow_context", "dark", "fast context only"),
+        ("beats_built_in", "dark", "head_direction"),
+        ("reads_landmarks", "carried", "head_direction"),
+        ("better_in_haze", "haze", "value_unit"),
+        ("better_in_light", "standard", "value_unit"),
+    ]:
+        yield greater(
+            name, f"In '{condition}', elman has a higher SPL than {other}", of("elman", condition), of(other, condition)
+        )
+    for name, text in [("scatter", "scatters less"), ("still_error", "is nearer the truth")]:
+        statement = f"Held still in haze, elman's believed goal {text} than value_unit's (km)"
+        yield greater(f"less_{name}", statement, of("value_unit", "carried", name), of("elman", "carried", name))
+    curves = np.array(results.arrays("by_look", code="elman", condition="carried"))
+    text = "Held still in haze, elman errs less after 20 looks than at its second to fifth (km)"
+    yield greater("improves_with_looks", text, curves[:, 1:5].mean(axis=1), curves[:, SETTLED:].mean(axis=1))
+    for code in CODES:
+        yield measured(f"{code.replace(' ', '_')}_in_the_dark", f"SPL of {code} in the dark", of(code, "dark"))
+
+
+def figure(results: Results) -> Figure:
+    sheet, (bars, looks) = panels(2, size=(4.2, 3.2))
+    plot_bars(bars, results, "spl", "condition", "code").set_yticks(np.linspace(0, 1, 6))
+    for code, colour in colours(CODES).items():
+        if code in STILL:
+            error = np.mean(results.arrays("by_look", code=code, condition="carried"), axis=0)
+            looks.plot(np.arange(LOOKS) + 1, error, color=colour)
+    looks.set(xlabel="looks", ylabel="error of the believed goal (km)", ylim=(0, None), title="held still in haze")
+    return sheet
+
+
+experiment = Experiment(
+    question=__doc__,
+    factors={"code": CODES, "condition": ["standard", "dark", "carried", "haze"]},
+    seeds=Sized(5, quick=3, tiny=1),
+    measure=measure,
+    claims=claims,
+    figure=figure,
+)
+
+if __name__ == "__main__":
+    main(experiment)
