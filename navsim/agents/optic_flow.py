@@ -1,0 +1,57 @@
+"""Dead reckoning by eye: self-motion from the drift of the landmarks' bearings."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from navsim.agents.code import Estimate
+from navsim.agents.head_direction import HeadDirection
+from navsim.agents.parameters import parameters
+from navsim.networks.constraints import intersect
+from navsim.sim.senses import Senses
+from navsim.world.loading import World
+
+_NEAR = 0.05  # diagonals; nearer than this, the error of a range outweighs that of a bearing
+_VIEW = ("bearings", "ranges", "visible")
+
+
+def flow_constraints(before: Senses, now: Senses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each landmark's line in the plane of (turn, forward), as normals, offsets and weights.
+
+    By the sine rule, sin(drift + turn) = forward × sin(bearing now) / range before, and drift + turn is small.
+    """
+    weights = before.visible * now.visible * before.ranges**2 / (before.ranges**2 + _NEAR**2)
+    drift = np.exp(1j * (now.bearings - before.bearings).astype(float))
+    common = np.angle((weights * drift).sum(axis=1, keepdims=True))  # drifts are unwrapped about their mean
+    parallax = np.sin(now.bearings) / np.maximum(before.ranges, 1e-6)
+    normals = np.stack([-np.ones(drift.shape), parallax], axis=2)
+    return normals, common + np.angle(drift * np.exp(-1j * common)), weights
+
+
+@parameters
+class OpticFlow(HeadDirection):
+    """The `head_direction` code with no sense of its own motion, which it recovers from two successive views."""
+
+    landmarks: Annotated[int, Field(ge=1)] | None = None  # watch only this many, the first in the world's list
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.senses = ("bearings", "ranges", "compass")
+
+    def self_motion(self, before: Senses, now: Senses) -> np.ndarray:
+        """The turn and the distance forward, as the sense of motion would give them."""
+        return intersect(*(each[:, : self.landmarks] for each in flow_constraints(before, now)))
+
+    def remember(self, goal: Senses) -> np.ndarray:
+        return np.hstack([np.zeros((goal.count, len(_VIEW) * goal.visible.shape[1])), super().remember(goal)])
+
+    def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
+        last, integrator = np.split(memory, [len(_VIEW) * now.visible.shape[1]], axis=1)
+        before = Senses(dict(zip(_VIEW, np.split(last, len(_VIEW), axis=1), strict=True)), now.count)
+        motion = self.self_motion(before, now)
+        last[:] = np.hstack([now[name] for name in _VIEW])
+        return super().estimate(Senses({**now, "motion": motion}, now.count), integrator)
+
+    def sight(self, world: World) -> tuple[str, ...]:
+        return ("bearings", "ranges")
