@@ -1,7 +1,7 @@
 """How many units, and how much experience, does each code need?
 
 Place cells are given ranges, as usual, and also the value units' own bearings. A place cell has more learned numbers
-than a value unit: three for each feature, against one (a twin shares its weights).
+than a value unit: three for each feature and its vote, against about one for each feature.
 """
 
 from collections.abc import Iterator

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
 
 from navsim.analysis.results import Results
 from navsim.view.style import MUTED, colours
@@ -27,6 +28,7 @@ def plot_curves(
         ax.set_xticks(levels := results.levels(x), [f"{level:g}" for level in levels])
         ax.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)
     if ax.get_yscale() == "log":
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.yaxis.set_major_formatter("{x:g}")
         ax.tick_params(axis="y", which="minor", labelleft=False)
     if by and legend:
