@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from navsim.agents import Elman
 from navsim.experiment import (
     Claim,
     Experiment,
@@ -27,9 +28,11 @@ from navsim.experiment import (
 from navsim.study.stillness import errors_while_still
 from navsim.view.style import colours
 
+# A quick run makes a fifth of the updates that are asked for, and a fifth of the default is too few to learn from.
+ELMAN = {"agent": "elman", "agent.updates": Sized(Elman().updates, quick=5000)}
 CODES = {
-    "elman": {"agent": "elman"},
-    "fast context only": {"agent": "elman", "agent.span": 1},
+    "elman": ELMAN,
+    "fast context only": ELMAN | {"agent.span": 1},
     "value_unit": {"agent": "value_unit"},
     "head_direction": {"agent": "head_direction"},
 }

@@ -1,5 +1,6 @@
 """Dead reckoning by eye: self-motion from the drift of the landmarks' bearings."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -9,6 +10,7 @@ from navsim.agents.code import Estimate
 from navsim.agents.head_direction import HeadDirection
 from navsim.agents.parameters import parameters
 from navsim.networks.constraints import intersect
+from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 from navsim.world.loading import World
 
@@ -42,6 +44,16 @@ class OpticFlow(HeadDirection):
     def self_motion(self, before: Senses, now: Senses) -> np.ndarray:
         """The turn and the distance forward, as the sense of motion would give them."""
         return intersect(*(each[:, : self.landmarks] for each in flow_constraints(before, now)))
+
+    def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
+        """Recover the walks' motion once, and not again for each pull of the anchor that is tried."""
+        steps = experience.walks.senses
+        motions = [np.zeros((steps[0].count, 2)), *map(self.self_motion, steps, steps[1:])]
+        felt = tuple(Senses({**now, "motion": motion}, now.count) for now, motion in zip(steps, motions, strict=True))
+        integrator = HeadDirection(units=self.units)
+        integrator.orientation, integrator.alive = self.orientation, self.alive
+        integrator.retrain(replace(experience, walks=experience.walks._replace(senses=felt)), rng)
+        self.pull = integrator.pull
 
     def remember(self, goal: Senses) -> np.ndarray:
         return np.hstack([np.zeros((goal.count, len(_VIEW) * goal.visible.shape[1])), super().remember(goal)])
