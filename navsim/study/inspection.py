@@ -79,7 +79,7 @@ def _embodied(run: Run) -> Iterator[Part]:
 def _name_only(run: Run) -> Iterator[Part]:
     if unfit_for_names(run.world):
         return
-    networks = NameNetworks(run.world, run.extras or learn_ratings(run.world, run.seeds))
+    networks = NameNetworks(run.world, run.extras if run.has_name_networks else learn_ratings(run.world, run.seeds))
     reading, answers = networks.reading, networks.shown.answers()
     bearing, places = reading.fits["bearing"], reading.places
     maps = {kind: recover_map(answers, places, metric=kind == "metric") for kind in ("metric", "non-metric")}

@@ -136,6 +136,11 @@ class Run:
         return self.episodes["condition"].unique().tolist()
 
     @property
+    def has_name_networks(self) -> bool:
+        """Whether the paper's own networks are among the extras."""
+        return "input_weights" in self.extras
+
+    @property
     def episodes_each(self) -> int:
         """How many episodes each agent met, in each condition and with each seed."""
         return int(self.episodes["episode"].max()) + 1

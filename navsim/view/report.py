@@ -110,7 +110,7 @@ def training(run: Run) -> Section | None:
 
 
 def name_network(run: Run) -> Section | None:
-    if not run.extras:
+    if not run.has_name_networks:
         return None
     networks = NameNetworks(run.world, run.extras)
     return Section("The paper's network", networks.text(), {"name network": networks.figure()})
