@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -32,7 +33,8 @@ if __name__ == "__main__":
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             process = psutil.Popen([sys.executable, "-m", "navsim", *arguments], **settings, **quiet)
             while process.poll() is None:
+                with suppress(psutil.TimeoutExpired):
+                    process.wait(0.3)
                 peak = max(peak, memory(process))
-                time.sleep(0.05)
             assert process.returncode == 0
             print(f"{name:10}{time.perf_counter() - start:6.1f} s{peak / 2**20:7.0f} MB in all processes", flush=True)

@@ -7,7 +7,6 @@ from navsim.agents.head_direction import HeadDirection
 from navsim.agents.name_networks import places_of, rating_table, train_on_names, unfit_for_names
 from navsim.agents.parameters import parameters
 from navsim.analysis import tables
-from navsim.analysis.maps import map_from_answers
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 from navsim.world.loading import World
@@ -37,6 +36,8 @@ class Gazetteer(HeadDirection):
         self._mean_distance = float(tables.distances(places_of(world)).mean()) / world.diagonal
 
     def learn(self, experience: Experience, rng: np.random.Generator) -> None:
+        from navsim.analysis.maps import map_from_answers
+
         seed = [int(rng.integers(2**31))]
         self.distance_network, self.direction_network = (train_on_names(table, seed) for table in self._lessons)
         places = map_from_answers(self.distance_network.answers()[0], self.direction_network.answers()[0])

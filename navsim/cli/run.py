@@ -47,7 +47,9 @@ def run(
 
     from navsim.study.comparison import compare
     from navsim.study.run_folder import save_run
+    from navsim.study.workers import exit_quickly
 
+    exit_quickly()
     codes: list[Any] | None = names
     if earlier:
         codes = [earlier.code(name, loaded) if name in earlier.agents else name for name in names or ()]

@@ -1,35 +1,24 @@
 """Every agent in every condition, on the same episodes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
+from joblib import delayed
 
 from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
 from navsim.agents.name_networks import learn_ratings, unfit_for_names
-from navsim.errors import InputError, whole_number
+from navsim.errors import InputError
 from navsim.study.manifest import class_name
 from navsim.study.portrait import portray
 from navsim.study.run_size import RunSize
 from navsim.study.training import train
 from navsim.study.trial import run_trial
+from navsim.study.workers import Progress, pool, silently, worker_count
 from navsim.view.records import Run, Trip, TripKey
 from navsim.world.loading import WorldLike, load_world
-
-# Wraps a stage's results as they arrive, given its name and how many there will be.
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
-
-
-def silently(results: Iterable[Any], stage: str, total: int) -> Iterable[Any]:
-    return results
-
-
-def worker_count(jobs: int | None, tasks: int) -> int:
-    """Every core unless told otherwise, but no more workers than tasks."""
-    return max(min(cpu_count() if jobs is None else whole_number("jobs", jobs, 1, 1024), tasks), 1)
 
 
 def compare(
@@ -64,7 +53,7 @@ def compare(
     trials = list(product(codes, names, training_seeds))
 
     learners = list(product(codes, training_seeds))
-    with Parallel(worker_count(jobs, len(learners)), return_as="generator", batch_size=1, max_nbytes=None) as parallel:
+    with pool(worker_count(jobs, len(learners))) as parallel:
         lessons = [delayed(train)(code, loaded, each) for code, each in learners]
         if with_names := name_network and bool(loaded.ratings or loaded.distances) and not unfit_for_names(loaded):
             lessons.insert(0, delayed(learn_ratings)(loaded, training_seeds))

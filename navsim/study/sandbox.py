@@ -5,17 +5,17 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
 from navsim.errors import InputError, whole_number
 from navsim.sim.stage import build_stages
-from navsim.study.comparison import Progress, silently, worker_count
 from navsim.study.live_trip import LiveTrip
 from navsim.study.portrait import portray
 from navsim.study.training import ready, train
 from navsim.study.trial import episode_seed
+from navsim.study.workers import Progress, pool, silently, worker_count
 from navsim.view.player import Control, Pixel, Player
 from navsim.view.records import kept
 from navsim.view.scene import Moment
@@ -36,7 +36,7 @@ def train_all(
     world: World, agents: Sequence[Agent] | None, seed: int, jobs: int | None = 1, progress: Progress = silently
 ) -> list[Code]:
     codes, seed = make_codes(world, agents), whole_number("seed", seed, 0, limits.SEED)
-    with Parallel(worker_count(jobs, len(codes)), return_as="generator", batch_size=1) as parallel:
+    with pool(worker_count(jobs, len(codes))) as parallel:
         return list(progress(parallel(delayed(train)(code, world, seed) for code in codes), "Training", len(codes)))
 
 

@@ -9,13 +9,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import ThreadpoolController
 
 from navsim.errors import InputError
 from navsim.study.sweep.job import Job
 from navsim.study.sweep.provenance import navsim_fingerprint
+from navsim.study.workers import pool
 
 _CONNECT_SECONDS = 10
 _threads: dict[int, ThreadpoolController] = {}
@@ -73,7 +74,7 @@ def run_locally(tasks: Iterator[Task], workers: int) -> Iterator[Outcome]:
         started: dict[str, Task] = {}
         try:
             calls = (delayed(perform)(started.setdefault(next(iter(task.jobs)), task)) for task in tasks)
-            for outcomes in Parallel(workers, return_as="generator_unordered", max_nbytes=None)(calls):
+            for outcomes in pool(workers, "generator_unordered", batch_size="auto")(calls):
                 del started[outcomes[0].key]
                 yield from outcomes
             return
@@ -85,7 +86,7 @@ def run_locally(tasks: Iterator[Task], workers: int) -> Iterator[Outcome]:
 
 def _alone(task: Task, workers: int) -> list[Outcome]:
     try:
-        return Parallel(workers, max_nbytes=None)([delayed(perform)(task)])[0]
+        return pool(workers, "list")([delayed(perform)(task)])[0]
     except TerminatedWorkerError:
         return task.failed("The job killed its worker: it crashed, or ran out of memory.")
 

@@ -14,7 +14,6 @@ import pandas as pd
 from navsim.analysis.claims import conclusion, judge
 from navsim.analysis.results import Results
 from navsim.errors import InputError, whole_number
-from navsim.study.comparison import Progress, silently, worker_count
 from navsim.study.storage import MANIFEST, versions, write_csv, write_json
 from navsim.study.sweep.declaration import Experiment, Size, at_size
 from navsim.study.sweep.execution import Task, run_locally, run_on_cluster
@@ -22,6 +21,7 @@ from navsim.study.sweep.job import Cell, Job, training_key
 from navsim.study.sweep.planning import described, plan
 from navsim.study.sweep.provenance import digest, navsim_fingerprint
 from navsim.study.sweep.store import FORMAT, Store
+from navsim.study.workers import Progress, silently, worker_count
 from navsim.world import limits
 
 _JOBS_IN_A_TASK = 32  # more would leave workers idle, and lose more to an interruption
