@@ -9,7 +9,8 @@ import one_core  # isort: skip
 
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from itertools import product
 from typing import Any
 
 import jax
@@ -27,7 +28,7 @@ WORLD = navsim.load_world("alberta")
 LEARNED, TESTED = gather_experience(WORLD, 0), gather_experience(WORLD.changed({"experience.views": 8000}), 1)
 HERE, GOAL = slice(4000), slice(4000, None)
 TRUTH = np.linalg.norm(TESTED.position[GOAL] - TESTED.position[HERE], axis=1)
-TARGET_KM, UNITS, BATCH, GAIN = 10, 128, 256, 4
+TARGETS_KM, UNITS, BATCH, GAIN = (10, 7.5), 128, 256, 4
 BUDGETS = [125 * 2**doublings for doublings in range(8)]
 
 Attempt = tuple[float, np.ndarray]  # the seconds of training, and the estimated distances
@@ -58,6 +59,7 @@ def lesson(cues: Any, updates: int) -> tuple[np.ndarray, np.ndarray, Callable[[A
     return learned[pairs[:, 0]], places[pairs[:, 0]], distances
 
 
+@cache
 def with_jax(cues: str, updates: int) -> Attempt:
     inputs, targets, distances = lesson(cues, updates)
 
@@ -89,27 +91,30 @@ def with_jax(cues: str, updates: int) -> Attempt:
     return taken, distances(partial(predict, found[0]))
 
 
+@cache
 def with_scikit_learn(cues: str, updates: int) -> Attempt:
     inputs, targets, distances = lesson(cues, updates)
-    network = MLPRegressor((UNITS,), batch_size=BATCH, max_iter=1, shuffle=False, alpha=0, random_state=0)
+    network = MLPRegressor(
+        hidden_layer_sizes=[UNITS], batch_size=BATCH, max_iter=1, shuffle=False, alpha=0, random_state=0
+    )
     return one_core.seconds(lambda: network.fit(inputs, targets)), distances(network.predict)
 
 
-def time_to_target(attempt: Callable[[int], Attempt]) -> tuple[float, str]:
+def time_to_target(attempt: Callable[[int], Attempt], target: float) -> tuple[float, str]:
     for updates in BUDGETS:
         taken, estimates = attempt(updates)
-        if (error := abs(estimates - TRUTH).mean() * WORLD.diagonal) <= TARGET_KM:
+        if (error := abs(estimates - TRUTH).mean() * WORLD.diagonal) <= target:
             break
-    outcome = "" if error <= TARGET_KM else ", never reaching the target"
+    outcome = "" if error <= target else ", never reaching the target"
     return taken, f"{taken:.2f} s ({updates:,} updates, {error:.1f} km{outcome})"
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for kind, cues in ((ValueUnit, "bearings"), (PlaceCell, "ranges")):
+    for (kind, cues), target in product(((ValueUnit, "bearings"), (PlaceCell, "ranges")), TARGETS_KM):
         ours(kind, 1)  # compiles
-        our_time, text = time_to_target(partial(ours, kind))
-        print(f"{kind().name}, to {TARGET_KM} km: {text}", flush=True)
+        our_time, text = time_to_target(partial(ours, kind), target)
+        print(f"{kind().name}, to {target} km: {text}", flush=True)
         for name, peer in (("JAX", with_jax), ("scikit-learn", with_scikit_learn)):
-            their_time, text = time_to_target(partial(peer, cues))
+            their_time, text = time_to_target(partial(peer, cues), target)
             print(f"  {name}: {text}: {their_time / our_time:.1f} times as long", flush=True)
