@@ -193,9 +193,9 @@ def figure(results: Results) -> dict[str, Figure]:
     kinds = results.where(
         taught=["roads", *ELSEWHERE, "planted bearing", "planted distance"], banks=[2, np.nan], hidden=[7, np.nan]
     )
-    plot_bars(ax, kinds, "evidence", "taught", ylabel="← distance    log Bayes factor    bearing →", xlabel="").axhline(
-        0, color="k", lw=0.8
-    )
+    plot_bars(
+        ax, kinds, "evidence", "taught", ylabel="← distance\u2003log Bayes factor\u2003bearing →", xlabel=""
+    ).axhline(0, color="k", lw=0.8)
     fresh, (left, right) = panels(2, size=(4.5, 3.2))
     fits = {
         m: tuple(np.concatenate(roads.arrays(f"{m}{part}")) for part in ("_rs", "_shuffled_rs"))

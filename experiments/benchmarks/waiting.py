@@ -1,5 +1,6 @@
 """What a user waits for at the command line, by the clock, on all cores. The first run compiles afresh."""
 
+import filecmp
 import os
 import subprocess
 import sys
@@ -38,3 +39,5 @@ if __name__ == "__main__":
                 peak = max(peak, memory(process))
             assert process.returncode == 0
             print(f"{name:10}{time.perf_counter() - start:6.1f} s{peak / 2**20:7.0f} MB in all processes", flush=True)
+        same = filecmp.cmp(f"{folder}/first/episodes.csv", f"{folder}/later/episodes.csv", shallow=False)
+        print(f"The two runs' episodes are {'the same' if same else 'DIFFERENT'}.")

@@ -1,5 +1,7 @@
 """A privileged reference: told where it is and where to go by name, it looks the way up and dead-reckons."""
 
+import warnings
+
 import numpy as np
 
 from navsim.agents.code import Estimate
@@ -40,6 +42,11 @@ class Gazetteer(HeadDirection):
 
         seed = [int(rng.integers(2**31))]
         self.distance_network, self.direction_network = (train_on_names(table, seed) for table in self._lessons)
+        for kind, nets in (("distance", self.distance_network), ("direction", self.direction_network)):
+            if not nets.converged.all():
+                warnings.warn(
+                    f"A gazetteer's {kind} network did not converge. Its answers are used as they are.", stacklevel=1
+                )
         places = map_from_answers(self.distance_network.answers()[0], self.direction_network.answers()[0])
         self.places = places * self._mean_distance / max(tables.distances(places).mean(), 1e-12)
         super().learn(experience, rng)

@@ -133,6 +133,10 @@ class ValueUnit(Code):
         estimate = Estimate.towards(outputs[:, :2], heading, activity)._replace(net_input=net - self.network.mu)
         return estimate if self.taught == "vector" else estimate._replace(distance=outputs[:, 2].clip(0))
 
+    def parameter_count(self) -> int:
+        tied = sum(array.size for array in self.network.arrays) // 2 if self.mirrored else 0
+        return super().parameter_count() - tied
+
     def _view(self, senses: Senses) -> tuple[np.ndarray, np.ndarray]:
         heading = self.orientation.heading(senses)
         values, present = features(self.cues, senses, heading)

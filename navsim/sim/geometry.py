@@ -8,6 +8,8 @@ import numpy as np
 from navsim.numerics.compiler import inlined, kernel
 from navsim.world.layout import BODY
 
+BLOCK = 16  # pieces that are passed over together when their bounding circle is out of the way
+
 _GRAZING = 1e-9  # an approach slower than this is a slide along the wall, with rounding error
 
 
@@ -20,7 +22,37 @@ class Walls(NamedTuple):
     seen: int  # how many can be ranged
     circle: tuple[float, float, float]  # the centre and radius of a round arena; otherwise the radius is 0
     circle_seen: bool
-    solid: int = 0  # how many of the inner walls, the last ones, outline obstacles
+    solid: int  # how many of the inner walls, the last ones, outline obstacles
+    blocks: np.ndarray  # a row of x, y and radius round each full BLOCK of pieces
+
+
+def bounding_circles(pieces: np.ndarray) -> np.ndarray:
+    ends = pieces[: len(pieces) // BLOCK * BLOCK].reshape(-1, 2 * BLOCK, 2)
+    middles = (ends.min(axis=1) + ends.max(axis=1)) / 2
+    return np.column_stack([middles, np.linalg.norm(ends - middles[:, None], axis=2).max(axis=1) + BODY])
+
+
+@inlined
+def _block(first: int, stop: int) -> range:
+    return range(np.uint64(first), np.uint64(min(first + BLOCK, stop)))  # unsigned indices need no check for wrapping
+
+
+@inlined
+def _may_cross(walls: Walls, first: int, x: float, y: float, dx: float, dy: float, most: float) -> bool:
+    """Whether the block that starts at piece `first` could be met within `most` times (dx, dy)."""
+    if first // BLOCK >= len(walls.blocks):
+        return True
+    block, square = walls.blocks[first // BLOCK], dx * dx + dy * dy
+    px, py, reach = block[0] - x, block[1] - y, block[2] * math.sqrt(square)
+    return abs(px * dy - py * dx) <= reach and -reach <= px * dx + py * dy <= most * square + reach
+
+
+@inlined
+def _may_be_within(walls: Walls, first: int, x: float, y: float, gap: float) -> bool:
+    if first // BLOCK >= len(walls.blocks):
+        return True
+    block = walls.blocks[first // BLOCK]
+    return (block[0] - x) ** 2 + (block[1] - y) ** 2 <= (gap + block[2]) ** 2
 
 
 @inlined
@@ -93,9 +125,11 @@ def free_run(walls: Walls, x: float, y: float, dx: float, dy: float, wanted: flo
 def walkable(walls: Walls, x: float, y: float, to_x: float, to_y: float) -> bool:
     """Whether a body can go straight from one point to another."""
     dx, dy = to_x - x, to_y - y
-    for index in range(walls.opaque):  # most ways that are blocked are found out sooner like this
-        if _crossing(walls.pieces[index], x, y, dx, dy) < 1:
-            return False
+    for first in range(0, walls.opaque, BLOCK):  # most ways that are blocked are found out sooner like this
+        if _may_cross(walls, first, x, y, dx, dy, 1.0):
+            for index in _block(first, walls.opaque):
+                if _crossing(walls.pieces[index], x, y, dx, dy) < 1:
+                    return False
     length = math.sqrt(dx * dx + dy * dy)
     return length == 0 or free_run(walls, x, y, dx / length, dy / length, length) == length
 
@@ -103,12 +137,15 @@ def walkable(walls: Walls, x: float, y: float, to_x: float, to_y: float) -> bool
 @kernel
 def in_sight(walls: Walls, x: float, y: float, to_x: float, to_y: float) -> bool:
     """Whether nothing hides a point. One that stands on a wall is seen from both sides."""
-    for index in range(walls.opaque):
-        piece = walls.pieces[index]
-        if _crossing(piece, x, y, to_x - x, to_y - y) < 1:
-            off_x, off_y = _from_piece(piece, to_x, to_y)
-            if off_x * off_x + off_y * off_y > (10 * BODY) ** 2:
-                return False
+    for first in range(0, walls.opaque, BLOCK):
+        if not _may_cross(walls, first, x, y, to_x - x, to_y - y, 1.0):
+            continue
+        for index in _block(first, walls.opaque):
+            piece = walls.pieces[index]
+            if _crossing(piece, x, y, to_x - x, to_y - y) < 1:
+                off_x, off_y = _from_piece(piece, to_x, to_y)
+                if off_x * off_x + off_y * off_y > (10 * BODY) ** 2:
+                    return False
     return True
 
 
@@ -117,8 +154,10 @@ def wall_range(walls: Walls, x: float, y: float, dx: float, dy: float) -> float:
     """The distance to the first visible wall along a unit vector; 0 if there is none."""
     cx, cy, radius = walls.circle
     nearest = _leaving_circle(x - cx, y - cy, dx, dy, radius) if walls.circle_seen else math.inf
-    for index in range(walls.seen):
-        nearest = min(nearest, _crossing(walls.pieces[index], x, y, dx, dy))
+    for first in range(0, walls.seen, BLOCK):
+        if _may_cross(walls, first, x, y, dx, dy, nearest):
+            for index in _block(first, walls.seen):
+                nearest = min(nearest, _crossing(walls.pieces[index], x, y, dx, dy))
     return nearest if nearest < math.inf else 0.0
 
 
@@ -131,10 +170,12 @@ def nearest_wall(walls: Walls, x: float, y: float) -> tuple[float, float, float]
         out = math.sqrt((x - cx) ** 2 + (y - cy) ** 2)
         to_x, to_y = ((x - cx) * (radius / out - 1), (y - cy) * (radius / out - 1)) if out else (radius, 0.0)
         least = (radius - out) ** 2
-    for index in range(len(walls.pieces)):
-        off_x, off_y = _from_piece(walls.pieces[index], x, y)
-        if off_x * off_x + off_y * off_y < least:
-            least, to_x, to_y = off_x * off_x + off_y * off_y, -off_x, -off_y
+    for first in range(0, len(walls.pieces), BLOCK):
+        if _may_be_within(walls, first, x, y, math.sqrt(least)):
+            for index in _block(first, len(walls.pieces)):
+                off_x, off_y = _from_piece(walls.pieces[index], x, y)
+                if off_x * off_x + off_y * off_y < least:
+                    least, to_x, to_y = off_x * off_x + off_y * off_y, -off_x, -off_y
     gap = math.sqrt(least)
     return gap, to_x / max(gap, 1e-300), to_y / max(gap, 1e-300)
 

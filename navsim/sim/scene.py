@@ -118,7 +118,7 @@ def _cast(walls: Walls, position: Any, east: Any, ahead: Any, left: Any, ranges:
                 low = (wrap(start + min(arc, 0.0) - east[i]) + math.tau) * count / math.tau
                 if abs(arc) < 3:  # otherwise the body is almost on the wall, and rounding could pick the wrong side
                     first, stop = math.ceil(low - 0.01), math.floor(low + abs(arc) * count / math.tau + 0.01) + 1
-            alone = Walls(piece, 0, 0, straight, circle, not straight, 0)
+            alone = Walls(piece, 0, 0, straight, circle, not straight, 0, walls.blocks[:0])
             for turn in range(first, stop):
                 ray = turn - count * ((turn >= count) + (turn >= 2 * count))
                 found = wall_range(alone, x, y, cos * ahead[ray] - sin * left[ray], sin * ahead[ray] + cos * left[ray])

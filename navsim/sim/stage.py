@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from navsim.sim.geometry import Walls
+from navsim.sim.geometry import BLOCK, Walls, bounding_circles
 from navsim.sim.routes import Routes, find_routes
 from navsim.sim.senses import WALL_RAYS
 from navsim.world.layout import BODY, Layout, diagonal_of, floor_of, lay_out
@@ -95,6 +95,10 @@ def build_stages(world: WorldSettings, condition: Condition, *, routes: bool = T
 def _floor(layout: Layout, frame: Frame, routes: bool) -> tuple[Walls, Routes]:
     arena, inner = layout.arena, len(layout.walls)
     pieces = frame.inward(np.concatenate([layout.walls, layout.boundary]).reshape(-1, 2)).reshape(-1, 4)
+    if (thin := len(layout.thin_walls)) > 2 * BLOCK:
+        from scipy.spatial import KDTree
+
+        pieces[:thin] = pieces[KDTree(pieces[:thin, :2] + pieces[:thin, 2:], 2).indices]  # so that blocks are compact
     convex = layout.floor.area >= layout.floor.convex_hull.area * (1 - 1e-12)
     x, y = frame.inward(np.zeros(2)).tolist()
     walls = Walls(
@@ -104,11 +108,12 @@ def _floor(layout: Layout, frame: Frame, routes: bool) -> tuple[Walls, Routes]:
         seen=len(pieces) if arena.visible else inner,
         circle=(x, y, frame.length((arena.diameter or 0) / 2)),
         circle_seen=bool(arena.diameter and arena.visible),
-        solid=inner - len(layout.thin_walls),
+        solid=inner - thin,
+        blocks=bounding_circles(pieces),
     )
     if not routes or (convex and not inner):
         return walls, find_routes(walls, shapely.Polygon())
-    if (key := (pieces.tobytes(), *walls[1:])) not in _recent_routes:
+    if (key := (pieces.tobytes(), *walls[1:-1])) not in _recent_routes:
         open_floor = layout.clear_of_walls(1.5 * BODY * frame.diagonal)
         _recent_routes[key] = find_routes(walls, shapely.transform(open_floor, frame.inward))
     found = _recent_routes[key] = _recent_routes.pop(key)

@@ -173,3 +173,24 @@ def test_an_unseen_goal_leaves_no_view():
     observation, info = vector(world, 4, condition="carried").reset(seed=0)
     assert info["goal"] == pytest.approx(np.full((4, 2), 0.3))
     assert not any(values.any() for name, values in observation.items() if name.startswith("goal_"))
+
+
+def test_senses_among_many_walls_agree_with_plain_geometry():
+    rng = np.random.default_rng(0)
+    starts, marks = rng.uniform(0.06, 0.94, (150, 2)) * [2, 1], rng.random((6, 2)) * [2, 1]
+    walls = np.stack([starts, starts + rng.uniform(-0.05, 0.05, (150, 2))], axis=1)
+    landmarks = [{"name": i, "x": x, "y": y} for i, (x, y) in enumerate(marks.tolist())]
+    world = {"arena": BOX, "walls": walls.tolist(), "landmarks": landmarks, "senses": EXACT, "task": {"radius": 0.03}}
+    observation, info = vector(world, 60, condition="carried").reset(seed=0)
+    here, everything = info["position"], shapely.MultiLineString([*walls, shapely.box(0, 0, 2, 1).exterior.coords])
+
+    def blocked(ends):
+        return everything.intersects(shapely.linestrings(np.stack(np.broadcast_arrays(here[:, None], ends), axis=2)))
+
+    assert (observation["visible"] == ~blocked(marks)).all()
+    rays = observation["wall_ranges"] * 5**0.5 * np.exp(1j * (info["heading"][:, None] + np.arange(16) * np.pi / 8))
+    rays = np.stack([rays.real, rays.imag], axis=-1)
+    assert not blocked(here[:, None] + 0.999 * rays).any()
+    assert blocked(here[:, None] + 1.001 * rays).all()
+    closeness = 1 - everything.distance(shapely.points(here)) / (0.015 * 5**0.5)
+    assert np.linalg.norm(observation["touch"], axis=1) == pytest.approx(closeness.clip(0), abs=1e-5)
