@@ -14,6 +14,7 @@ Cues = Literal["bearings", "ranges", "both"]
 _NEAR = 0.05  # diagonals; added to ranges so that their logarithm stays smooth beside a landmark
 _WALL_HARMONICS = 3
 _FITTING_VIEWS = 20_000
+_VARIANCE_FLOOR = 0.1  # keeps whitening from magnifying axes that hold little but noise
 
 
 def senses_for(cues: Cues, *, walls: bool = True) -> tuple[str, ...]:
@@ -83,6 +84,12 @@ def present_mean(values: np.ndarray, present: np.ndarray) -> np.ndarray:
     """Each feature's mean over the views that have it."""
     totals, counts = (values * present).sum(axis=0, dtype=float), present.sum(axis=0, dtype=float)
     return (totals / counts.clip(1)).astype(np.float32)
+
+
+def whitening_for(covariance: np.ndarray, components: int) -> np.ndarray:
+    """The matrix that turns centred features into their main components, uncorrelated and of like size."""
+    variances, axes = np.linalg.eigh(covariance)
+    return (axes / np.sqrt(abs(variances) + np.float32(_VARIANCE_FLOOR)))[:, -components:]
 
 
 def views_nearest(place: np.ndarray, experience: Experience) -> Senses:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from navsim.agents.code import Code, Estimate
-from navsim.agents.cues import Orientation, features, present_mean, too_few_landmarks, views_nearest
+from navsim.agents.cues import Orientation, features, present_mean, too_few_landmarks, views_nearest, whitening_for
 from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Units, Updates, parameters
 from navsim.agents.practice_trips import practice_trips, stride_of
 from navsim.networks.network import robust_error
@@ -22,7 +22,7 @@ from navsim.world.loading import World
 _BATCH, _TRIPS, _READOUT_TRIPS = 8, 2048, 256
 _GAIN = 4.0  # output units per diagonal
 _KNEE = 0.01 * _GAIN
-_COMPONENTS, _VARIANCE_FLOOR = 12, 0.1
+_COMPONENTS = 12
 _VIEW_GAIN, _MOVE_GAIN = 0.5, 2.0
 _HEADING, _VIEW = 0, 1  # where these begin in an episode's memory; the context comes last
 
@@ -50,8 +50,8 @@ class Elman(Code):
         self.orientation, self._stride = Orientation.learn(experience), stride_of(experience.walks)
         values, present = features("bearings", experience.senses, self.orientation.heading(experience.senses))
         self.mean_view = present_mean(values, present)
-        variances, axes = np.linalg.eigh(np.cov((values - self.mean_view) * present, rowvar=False, dtype=np.float32))
-        self.whitening = (axes / np.sqrt(abs(variances) + np.float32(_VARIANCE_FLOOR)))[:, -_COMPONENTS:]
+        covariance = np.cov((values - self.mean_view) * present, rowvar=False, dtype=np.float32)
+        self.whitening = whitening_for(covariance, _COMPONENTS)
         self.recurrent = Recurrent.random(2 * self.whitening.shape[1] + 3, self.units, 2, self.span, rng)
         # Swapping here and the goal, and reversing the steps, reverses the goal's vector.
         parity = np.repeat(np.array([-1, 1, -1, 1], np.float32), [self.whitening.shape[1]] * 2 + [2, 1])

@@ -15,6 +15,7 @@ from navsim.agents.cues import (
     senses_for,
     too_few_landmarks,
     views_nearest,
+    whitening_for,
 )
 from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Units, Updates, parameters
 from navsim.agents.reckoning import reckoned
@@ -31,7 +32,7 @@ from navsim.world.loading import World
 _BATCH, _BATCHES_DRAWN, _HELD_OUT_PAIRS = 256, 64, 2048
 _GAIN = 4.0  # output units per diagonal, which brings the targets' spread near 1
 _KNEE = 0.01 * _GAIN
-_COMPONENTS, _VARIANCE_FLOOR = 64, 0.1
+_COMPONENTS = 64
 _PARITY = np.array([-1, -1, 1], np.float32)  # swapping here and goal reverses x and y, and keeps the distance
 _TAUGHT = {"vector": [1, 1, 0], "both": [1, 1, 1], "direction": [1, 1, 0], "distance": [0, 0, 1]}
 
@@ -82,8 +83,7 @@ class ValueUnit(Code):
 
         # Neighbouring landmarks have nearly the same bearing, which slows gradient descent. The network learns
         # on decorrelated inputs, and the transform is then folded into its weights.
-        variances, axes = np.linalg.eigh(views.T @ views / len(views))
-        whitening = (axes / np.sqrt(abs(variances) + np.float32(_VARIANCE_FLOOR)))[:, -_COMPONENTS:]
+        whitening = whitening_for(views.T @ views / len(views), _COMPONENTS)
         network = Network.random(self.kind, 2 * whitening.shape[1], self.units, len(_PARITY), rng)
         wired = self._wiring()
 
