@@ -28,9 +28,8 @@ def write_experiment_report(
         drawn = draw(results) if draw else {}
         for number, (caption, sheet) in enumerate((drawn if isinstance(drawn, Mapping) else {"": drawn}).items(), 1):
             (folder / "figures").mkdir(exist_ok=True)
-            images[caption] = embedded(sheet)
-            for suffix in ("svg", "png"):
-                sheet.savefig(folder / "figures" / f"{number}.{suffix}")
+            images[caption] = embedded(sheet, folder / "figures" / f"{number}.svg")
+            sheet.savefig(folder / "figures" / f"{number}.png")
     question, _, description = manifest["question"].partition("\n\n")
     write_page(
         "experiment.html",
