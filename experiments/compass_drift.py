@@ -13,7 +13,7 @@ import numpy as np
 
 from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, panels, within
 from navsim.sim.experience import wander
-from navsim.study.heading import ring_shifts
+from navsim.study.protocols.heading import ring_shifts
 from navsim.view.style import FAINT, INK, colours
 
 TURN, RING = 90, 32

@@ -15,6 +15,7 @@ import pandas as pd
 from navsim import cells, load_world
 from navsim.analysis import fenton_style, population_vector_decode
 from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, measured, panels
+from navsim.numerics.plane import as_points
 from navsim.view.cell_figures import plot_shifts
 from navsim.view.figures import plot_world
 from navsim.view.style import INK, colours
@@ -31,10 +32,6 @@ CODES = {
 GRID = 0.08 * (np.arange(-4, 5)[:, None] + 1j * np.arange(-4, 5))
 PLACES = GRID[abs(GRID) < 0.33]
 FENTON = {"source": "Fenton et al. 2000"}
-
-
-def points(places: np.ndarray) -> np.ndarray:
-    return np.column_stack([places.real, places.imag])
 
 
 def centimetres(a: np.ndarray, b: np.ndarray) -> float:
@@ -54,7 +51,7 @@ def measure(job: Job) -> dict[str, Any]:
     else:
         population = cells.AgentUnits(job.world, job.trained())
     before, after = (population.maps(condition, job["bins"]) for condition in (None, job.condition))
-    found = np.nan_to_num(population_vector_decode(after, population.rates(points(PLACES)))).view(complex)[:, 0]
+    found = np.nan_to_num(population_vector_decode(after, population.rates(as_points(PLACES)))).view(complex)[:, 0]
     moved = centimetres(found, PLACES)
     miss = min(centimetres(found, expected(job.condition, length)) for length in np.geomspace(0.1, 100, 60))
     return {
@@ -62,7 +59,7 @@ def measure(job: Job) -> dict[str, Any]:
         "miss": miss,
         "distortion": centimetres(found, PLACES * np.exp(1j * np.angle(np.vdot(PLACES, found)))),
         "peak_rate": np.nanmax(after.rates, axis=(1, 2)).mean() / np.nanmax(before.rates, axis=(1, 2)).mean(),
-        "found": points(found),
+        "found": as_points(found),
     }
 
 
@@ -102,8 +99,10 @@ def figure(results: Results) -> Figure:
     palette = {"Fenton-style": INK} | colours(results.levels("code"))
     sheet, axes = panels(len(CHANGES) * len(palette), across=len(palette), size=(1.7, 1.75))
     for ax, (change, code) in zip(axes, [(change, code) for change in CHANGES for code in palette], strict=True):
-        found = results.arrays("found", code=code, condition=change)[0] if code in CODES else points(expected(change))
-        plot_shifts(plot_world(ax, WORLD, change, names=False), points(PLACES), found, palette[code])
+        found = (
+            results.arrays("found", code=code, condition=change)[0] if code in CODES else as_points(expected(change))
+        )
+        plot_shifts(plot_world(ax, WORLD, change, names=False), as_points(PLACES), found, palette[code])
         ax.set(xticks=[], yticks=[], frame_on=False, xlabel="", ylabel="" if code in CODES else change)
         ax.set_title(code if change == CHANGES[0] else "", fontsize=9)
     return sheet

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from navsim.agents.name_networks import places_of, rating_table
+from navsim.agents.parts.name_networks import places_of, rating_table
 from navsim.analysis import tables, weights
 from navsim.analysis.evidence import planted_units
 from navsim.analysis.reading import mean_evidence, mean_fits
@@ -33,11 +33,11 @@ from navsim.experiment import (
     plot_curves,
     within,
 )
-from navsim.networks import published as paper
 from navsim.networks import train_pairs
-from navsim.study import published_network as rebuilt
-from navsim.view.interpretation import plot_beside_print, plot_fit_distributions
-from navsim.view.network_figures import paper_figures
+from navsim.networks.pairs import published as paper
+from navsim.study.protocols import published_network as rebuilt
+from navsim.view.network_figures import plot_beside_print, plot_fit_distributions
+from navsim.view.network_sheets import paper_figures
 
 PAPER, EARLIER = "Dawson, Boechler & Orsten 2005", "Dawson, Boechler & Valsangkar-Smyth 2000"
 MAPS = {"square map": (1, 1), "strip map": (1, 0.15)}

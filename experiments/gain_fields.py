@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, panels, plot_bars, within
-from navsim.study.learning.identification import identify
+from navsim.study.protocols.identification import identify
 
 TASKS = {"compass bearing": {"combine": True}, "both angles": {"combine": False}}
 KINDS = ["logistic", "value"]

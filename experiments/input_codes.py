@@ -10,9 +10,9 @@ from itertools import combinations
 
 import pandas as pd
 
-from navsim.agents.name_networks import places_of
+from navsim.agents.parts.name_networks import places_of
 from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, panels, plot_bars, within
-from navsim.study.learning.input_codes import CODES, NAME_CODES, learn_distances, read_planted
+from navsim.study.protocols.input_codes import CODES, NAME_CODES, learn_distances, read_planted
 
 PLANTED = ["bearing", "distance", "plane"]
 

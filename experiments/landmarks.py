@@ -12,6 +12,7 @@ import numpy as np
 
 from navsim import load_world
 from navsim.experiment import Claim, Experiment, Figure, Results, Sized, greater, main, panels, plot_bars, plot_curves
+from navsim.numerics.plane import sunflower
 
 CITIES = [city.name for city in load_world("alberta").landmarks]
 CODES = {name: {"agent": name} for name in ("value_unit", "place_cell", "ideal_observer")}
@@ -26,11 +27,6 @@ def square(points: np.ndarray) -> dict[str, Any]:
     return {
         "world": {"units": "km", "arena": {"shape": "polygon", "points": corners, "visible": False}, "landmarks": marks}
     }
-
-
-def sunflower(count: int) -> np.ndarray:
-    """Points spread evenly over the unit disc."""
-    return np.sqrt((np.arange(count) + 0.5) / count) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * np.arange(count))
 
 
 LAYOUTS = {

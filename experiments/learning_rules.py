@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, panels, plot_bars, within
-from navsim.study.learning.rules import RULES, compare_rule
+from navsim.study.protocols.learning_rules import RULES, compare_rule
 
 BACKPROPAGATION, *OTHERS = RULES
 

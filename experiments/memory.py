@@ -25,7 +25,7 @@ from navsim.experiment import (
     panels,
     plot_bars,
 )
-from navsim.study.stillness import errors_while_still
+from navsim.study.protocols.stillness import errors_while_still
 from navsim.view.style import colours
 
 # A quick run makes a fifth of the updates that are asked for, and a fifth of the default is too few to learn from.

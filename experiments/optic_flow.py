@@ -13,7 +13,7 @@ import numpy as np
 
 from navsim.agents import OpticFlow
 from navsim.agents.optic_flow import flow_constraints
-from navsim.agents.practice_trips import stride_of
+from navsim.agents.parts.practice_trips import stride_of
 from navsim.experiment import (
     Claim,
     Experiment,

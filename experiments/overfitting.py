@@ -25,7 +25,7 @@ from navsim.experiment import (
     plot_curves,
     within,
 )
-from navsim.study.learning.one_layer import answer_questions
+from navsim.study.protocols.one_layer import answer_questions
 
 SMALL, LARGE = "8 value units", "128 value units"
 CODES: dict[str, dict[str, Any]] = {

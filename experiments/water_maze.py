@@ -12,7 +12,7 @@ import numpy as np
 from navsim import load_world
 from navsim.agents.swimmers import Swimmers
 from navsim.experiment import Claim, Experiment, Figure, Job, Results, Sized, greater, main, measured, panels, within
-from navsim.study.water_maze import escape_latencies
+from navsim.study.protocols.water_maze import escape_latencies
 from navsim.view.figures import plot_world
 from navsim.view.style import FAINT, GOAL, PALETTE
 

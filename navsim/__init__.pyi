@@ -5,12 +5,12 @@ from . import networks as networks
 from .agents.code import Code as Code
 from .agents.code import Estimate as Estimate
 from .errors import InputError as InputError
-from .sim.foraging import forage as forage
-from .sim.recorded import load_track as load_track
-from .sim.track import Track as Track
+from .sim.tracks.foraging import forage as forage
+from .sim.tracks.recorded import load_track as load_track
+from .sim.tracks.track import Track as Track
 from .study.comparison import compare as compare
-from .study.run_folder import load_run as load_run
-from .study.run_folder import save_run as save_run
+from .study.storage.run_folder import load_run as load_run
+from .study.storage.run_folder import save_run as save_run
 from .study.training import policy as policy
 from .study.trial import episode_seed as episode_seed
 from .world.loading import load_world as load_world

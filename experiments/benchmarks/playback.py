@@ -17,8 +17,8 @@ import numpy as np
 
 import navsim
 from navsim.view.playback import Playback
-from navsim.view.player import FRAME_RATE, SIZE, Player, Shot
-from navsim.view.window import pygame
+from navsim.view.playback.player import FRAME_RATE, SIZE, Player, Shot
+from navsim.view.playback.window import pygame
 
 FRAMES, OPENINGS = 600, 5
 
@@ -26,7 +26,7 @@ FRAMES, OPENINGS = 600, 5
 _OPEN_AND_CLOSE = """
 import os, sys
 from navsim.cli.app import main
-from navsim.view.player import Player
+from navsim.view.playback.player import Player
 Player.tick = lambda *_: os._exit(0)
 main(["play", sys.argv[1]])
 """

@@ -65,11 +65,7 @@ ROWS: dict[str, tuple[Job, int]] = {
     "folder and report: episodes": (saving, 3000),
     "cells and analysis: steps": (lambda steps: firing(steps, 100), 100_000),
     "cells and analysis: cells": (lambda count: firing(100_000, count), 100),
-    **{
-        f"agent {name}: landmarks": (partial(agent_among, name), 8)
-        for name in CODES
-        if name not in ("gazetteer", "snapshot")
-    },
+    **{f"agent {name}: landmarks": (partial(agent_among, name), 8) for name in CODES if name != "gazetteer"},
 }
 
 

@@ -20,8 +20,8 @@ from sklearn.neural_network import MLPRegressor
 
 import navsim
 from navsim.agents import PlaceCell, ValueUnit
-from navsim.agents.cues import features
-from navsim.agents.view_pairs import pair_stream
+from navsim.agents.parts.cues import features
+from navsim.agents.parts.view_pairs import pair_stream
 from navsim.sim.experience import gather_experience
 
 WORLD = navsim.load_world("alberta")
@@ -29,7 +29,7 @@ LEARNED, TESTED = gather_experience(WORLD, 0), gather_experience(WORLD.changed({
 HERE, GOAL = slice(4000), slice(4000, None)
 TRUTH = np.linalg.norm(TESTED.position[GOAL] - TESTED.position[HERE], axis=1)
 TARGETS_KM, UNITS, BATCH, GAIN = (10, 7.5), 128, 256, 4
-BUDGETS = [125 * 2**doublings for doublings in range(8)]
+BUDGETS = [round(125 * 2**doublings) for doublings in range(-5, 8)]
 
 Attempt = tuple[float, np.ndarray]  # the seconds of training, and the estimated distances
 

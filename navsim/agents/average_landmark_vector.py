@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from navsim.agents.matching import Match, ViewMatcher, in_both
 from navsim.agents.parameters import parameters
+from navsim.agents.parts.matching import Match, ViewMatcher, in_both
 
 
 @parameters

@@ -28,7 +28,7 @@ from navsim.agents.snapshot import Snapshot
 from navsim.agents.value_unit import ValueUnit
 from navsim.errors import InputError, suggest
 from navsim.sim.senses import SENSES
-from navsim.world.document import Key
+from navsim.world.files.document import Key
 from navsim.world.loading import World
 from navsim.world.validation import reworded
 

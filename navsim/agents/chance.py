@@ -20,13 +20,16 @@ class Random(Code):
 
     def learn(self, experience: Experience, rng: np.random.Generator) -> None:
         self._distances = np.linalg.norm(np.diff(experience.position[:1000], axis=0), axis=1)
-        self._rng = rng
+        self._key = int(rng.integers(2**63))
 
     def remember(self, goal: Senses) -> np.ndarray:
-        length, direction = self._rng.random((goal.count, 2)).T
-        return np.column_stack([np.quantile(self._distances, length), 2 * np.pi * direction])
+        return np.full((goal.count, 2), np.nan)
 
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
+        for row in np.flatnonzero(np.isnan(memory[:, 0])):
+            # Seeded by the noise of the step at release, so an episode is the same alone or in any batch.
+            length, direction = np.random.default_rng([self._key, *now.motion[row].tobytes()]).random(2)
+            memory[row] = np.quantile(self._distances, length), 2 * np.pi * direction
         # Counting down the distance walked, and not the distance to a point, ends the walk even along a wall.
         turn, forward = now.motion.T
         memory[:, 0] = np.maximum(memory[:, 0] - abs(forward), 0)

@@ -10,7 +10,7 @@ import numpy as np
 
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
-from navsim.view.records import Panel
+from navsim.view.records import PanelKind
 from navsim.world.loading import World
 
 
@@ -42,7 +42,7 @@ class Code:
     watches_outbound: ClassVar[bool] = True  # whether `estimate` is called on the way out too
     reference: ClassVar[bool] = False  # a yardstick, such as chance, which stays out of the verdict
     # How playback draws the units: as tiles, on their activation "curves", on the "map", or round a "ring".
-    panel: ClassVar[Panel] = "grid"
+    panel: ClassVar[PanelKind] = "grid"
     _name = ""
     _costs = np.empty(0)
 
@@ -77,6 +77,13 @@ class Code:
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
         """The goal as it seems from here. `memory` is from `remember`, and may be updated in place."""
         raise NotImplementedError(f"{type(self).__name__} needs an estimate(now, memory) method.")
+
+    def carries_state(self, goal: Senses, now: Senses) -> bool:
+        """Whether the code's activity depends on the way that it came: a step to `now` changes its memory."""
+        memory = np.array(self.remember(goal.only(self.senses)))
+        before = memory.tobytes()
+        self.estimate(now.only(self.senses), memory)
+        return memory.tobytes() != before
 
     def training_curve(self) -> np.ndarray:
         """The cost at each update of `learn`, for the report. Empty if the code learns in one go."""

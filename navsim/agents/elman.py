@@ -7,10 +7,17 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from navsim.agents.code import Code, Estimate
-from navsim.agents.cues import Orientation, features, present_mean, too_few_landmarks, views_nearest, whitening_for
+from navsim.agents.code import Estimate
 from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Units, Updates, parameters
-from navsim.agents.practice_trips import practice_trips, stride_of
+from navsim.agents.parts.cues import (
+    Orientation,
+    features,
+    present_mean,
+    too_few_landmarks,
+    whitening_for,
+)
+from navsim.agents.parts.goal_memory import GoalMemory
+from navsim.agents.parts.practice_trips import practice_trips, stride_of
 from navsim.networks.network import robust_error
 from navsim.networks.readout import fit_readout
 from navsim.networks.recurrent import Recurrent
@@ -28,7 +35,7 @@ _HEADING, _VIEW = 0, 1  # where these begin in an episode's memory; the context 
 
 
 @parameters
-class Elman(Code):
+class Elman(GoalMemory):
     """Reads the view, the goal's view and the last step, and is taught the goal's vector on trips in light and dark.
 
     Nothing tells it to add up its steps, or when to trust them more than the view.
@@ -48,7 +55,7 @@ class Elman(Code):
 
     def learn(self, experience: Experience, rng: np.random.Generator) -> None:
         self.orientation, self._stride = Orientation.learn(experience), stride_of(experience.walks)
-        values, present = features("bearings", experience.senses, self.orientation.heading(experience.senses))
+        values, present, _ = self.orientation.features("bearings", experience.senses)
         self.mean_view = present_mean(values, present)
         covariance = np.cov((values - self.mean_view) * present, rowvar=False, dtype=np.float32)
         self.whitening = whitening_for(covariance, _COMPONENTS)
@@ -65,9 +72,7 @@ class Elman(Code):
             cost=robust_error(_KNEE),
             constrain=lambda gradient: gradient.mirror(parity),
         )
-        if experience.goal is not None:
-            near = views_nearest(experience.goal, experience)
-            self.goal_view = self._view(near, self.orientation.heading(near)).mean(axis=0)
+        self.learn_goal(experience)
 
     def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
         inputs, targets = next(self._batches(experience, _READOUT_TRIPS, _READOUT_TRIPS, rng))
@@ -76,10 +81,12 @@ class Elman(Code):
         network = replace(self.recurrent.network, output_weights=weights, output_bias=bias)
         self.recurrent = replace(self.recurrent, network=network)
 
+    def encode(self, senses: Senses) -> np.ndarray:
+        return self._view(senses, self.orientation.heading(senses))
+
     def remember(self, goal: Senses) -> np.ndarray:
-        heading = self.orientation.heading(goal)
-        view = np.tile(self.goal_view, (goal.count, 1)) if hasattr(self, "goal_view") else self._view(goal, heading)
-        return np.column_stack([heading, view, np.zeros((goal.count, self.units))])
+        blank_context = np.zeros((goal.count, self.units))
+        return np.column_stack([self.orientation.heading(goal), super().remember(goal), blank_context])
 
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
         goal, context = memory[:, _VIEW : -self.units], memory[:, -self.units :]
@@ -101,7 +108,7 @@ class Elman(Code):
         return np.concatenate([seen, move.real, move.imag, 2 * lit - 1], axis=-1, dtype=np.float32)
 
     def _batches(self, experience: Experience, trips: int, size: int, rng: np.random.Generator) -> Iterator[Batch]:
-        views = self._view(experience.senses, self.orientation.heading(experience.senses)).astype(np.float32)
+        views = self.encode(experience.senses).astype(np.float32)
         goals, seen, moves, home, release = practice_trips(experience, self._misjudged(experience.walks), trips, rng)
         steps, any_in_sight = np.arange(len(seen))[:, None], experience.senses.visible.sum(axis=1) > 0
         while True:

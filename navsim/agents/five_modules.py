@@ -1,17 +1,17 @@
 """Redish's (1999) five systems: local view, heading, path integrator, place code and goal memory."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from navsim.agents.code import Estimate
-from navsim.agents.composition import Composition, packed, reckon, reckoning_drift
-from navsim.agents.cues import Cues
 from navsim.agents.head_direction import HeadDirection
 from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Updates, parameters
+from navsim.agents.parts.composition import Composition, packed, reckon, reckoning_drift
+from navsim.agents.parts.cues import Cues
 from navsim.agents.place_cell import PlaceCell
+from navsim.numerics.plane import unit_vectors
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 
@@ -58,7 +58,7 @@ class FiveModules(Composition):
         self._goal_is_learned = experience.goal is not None
 
     def remember(self, goal: Senses) -> np.ndarray:
-        place, each = self._place.remember(goal), np.ones(goal.count)
+        place, each = self._place.recall(self._place.remember(goal)), np.ones(goal.count)
         # The agent starts at the goal, so their errors start as one and the same.
         error = each * (0.0 if self._goal_is_learned else self.fix_error)
         return packed(
@@ -106,9 +106,8 @@ class FiveModules(Composition):
         """The place code's fix and rates, and the senses with its heading in place of a missing compass."""
         place, heading, rates = self._place.decode(senses)
         known = senses.compass.any(axis=1) | senses.visible.any(axis=1)
-        compass = np.column_stack([np.cos(heading), np.sin(heading)]) * np.reshape(known, (-1, 1))
-        return place, Senses({**senses, "compass": compass}, senses.count), rates
+        compass = unit_vectors(heading) * np.reshape(known, (-1, 1))
+        return place, senses.replacing(compass=compass), rates
 
     def _as_anchored(self, experience: Experience) -> Experience:
-        steps = tuple(self._locate(step)[1] for step in experience.walks.senses)
-        return replace(experience, walks=experience.walks._replace(senses=steps))
+        return experience.walked_with(self._locate(step)[1] for step in experience.walks.senses)

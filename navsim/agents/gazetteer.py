@@ -6,8 +6,8 @@ import numpy as np
 
 from navsim.agents.code import Estimate
 from navsim.agents.head_direction import HeadDirection
-from navsim.agents.name_networks import places_of, rating_table, train_on_names, unfit_for_names
 from navsim.agents.parameters import parameters
+from navsim.agents.parts.name_networks import places_of, rating_table, train_on_names, unfit_for_names
 from navsim.analysis import tables
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
@@ -52,10 +52,7 @@ class Gazetteer(HeadDirection):
         super().learn(experience, rng)
 
     def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
-        reckoner = HeadDirection(units=self.units)  # the practice walks begin at no named place
-        reckoner.orientation, reckoner.alive = self.orientation, self.alive
-        reckoner.retrain(experience, rng)
-        self.pull = reckoner.pull
+        self._retrain_as_plain(experience, rng)  # the practice walks begin at no named place
 
     def remember(self, goal: Senses) -> np.ndarray:
         memory = super().remember(goal)
@@ -68,4 +65,4 @@ class Gazetteer(HeadDirection):
         memory[released, :2] = self.places[goal] - self.places[start]
         # The step that brought it to the release point is no part of the way home.
         motion = now.motion * ~released[:, None]
-        return super().estimate(Senses({**now, "motion": motion}, now.count), memory)
+        return super().estimate(now.replacing(motion=motion), memory)

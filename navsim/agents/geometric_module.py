@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from navsim.agents.code import Code, Estimate
-from navsim.agents.composition import packed
-from navsim.agents.cues import sight_lines
 from navsim.agents.parameters import parameters
+from navsim.agents.parts.composition import packed
+from navsim.agents.parts.cues import sight_lines
 from navsim.sim.experience import Experience
 from navsim.sim.senses import WALL_RAYS, Senses
 from navsim.world.loading import World

@@ -6,6 +6,7 @@ from navsim.agents.code import Estimate
 from navsim.agents.head_direction import HeadDirection
 from navsim.agents.parameters import parameters
 from navsim.cells.grid_modules import SCALE_RATIO, GridModules
+from navsim.numerics.plane import as_points
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 
@@ -43,7 +44,7 @@ class GridCell(HeadDirection):
         pull = self.pull * (now.compass.any(axis=1) | now.visible.any(axis=1))
         facing[:] = np.sign((1 - pull) * facing * np.exp(1j * turn) + pull * np.exp(1j * self.orientation.heading(now)))
         come += forward * facing
-        rates = self._grid.rates(np.column_stack([come.real, come.imag])) * self.alive
+        rates = self._grid.rates(as_points(come)) * self.alive
         at_goal = self._grid.rates(np.zeros((1, 2))) * self.alive
         vector = self._grid.vector(rates @ self._readout, at_goal @ self._readout)
         return Estimate.towards(vector, np.angle(facing), rates)

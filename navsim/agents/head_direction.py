@@ -3,9 +3,10 @@
 import numpy as np
 
 from navsim.agents.code import Code, Estimate
-from navsim.agents.cues import Orientation
 from navsim.agents.parameters import DEFAULT_UNITS, Units, parameters
+from navsim.agents.parts.cues import Orientation
 from navsim.cells.ring import Ring
+from navsim.numerics.plane import unit_vectors
 from navsim.sim.experience import Experience, Walks
 from navsim.sim.senses import Senses
 from navsim.world.loading import World
@@ -43,11 +44,18 @@ class HeadDirection(Code):
         anchored = now.compass.any(axis=1) | now.visible.any(axis=1)
         rates[:] = self._ring.step(rates, turn, self.orientation.heading(now), self.pull * anchored, self.alive)
         heading = np.angle(self._ring.vector(rates))
-        home -= forward[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
+        home -= forward[:, None] * unit_vectors(heading)
         return Estimate.towards(home, heading, rates)
 
     def sight(self, world: World) -> tuple[str, ...]:
         return () if world.senses.compass else ("bearings",)
+
+    def _retrain_as_plain(self, experience: Experience, rng: np.random.Generator) -> None:
+        """Take the pull that suits a plain integrator, for a subclass that cannot itself go on these walks."""
+        plain = HeadDirection(units=self.units)
+        plain.orientation, plain.alive = self.orientation, self.alive
+        plain.retrain(experience, rng)
+        self.pull = plain.pull
 
     def _error_on(self, walks: Walks, pull: float) -> float:
         self.pull = np.array(pull)

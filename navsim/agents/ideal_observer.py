@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from navsim.agents.code import Code, Estimate
-from navsim.agents.cues import Cues, senses_for, sight_lines, too_few_landmarks
-from navsim.agents.ideal_fit import Survey, locate
 from navsim.agents.parameters import parameters
+from navsim.agents.parts.cues import Cues, senses_for, sight_lines, too_few_landmarks
+from navsim.agents.parts.ideal_fit import Survey, locate
 from navsim.numerics.compiler import kernel
 from navsim.sim.experience import Experience
 from navsim.sim.geometry import in_sight, on_floor

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from navsim.agents.matching import Match, ViewMatcher, in_both
 from navsim.agents.parameters import parameters
-from navsim.agents.rehearsal import Rehearsal
+from navsim.agents.parts.matching import Match, ViewMatcher, in_both
+from navsim.agents.parts.rehearsal import Rehearsal
 from navsim.sim.senses import Senses
 
 _SLACKS, _NEARS = (1.0, 0.0, 0.3, 3.0, 30.0), (0.1, 0.01, 0.03, 0.3)

@@ -1,6 +1,5 @@
 """Dead reckoning by eye: self-motion from the drift of the landmarks' bearings."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -49,11 +48,8 @@ class OpticFlow(HeadDirection):
         """Recover the walks' motion once, and not again for each pull of the anchor that is tried."""
         steps = experience.walks.senses
         motions = [np.zeros((steps[0].count, 2)), *map(self.self_motion, steps, steps[1:])]
-        felt = tuple(Senses({**now, "motion": motion}, now.count) for now, motion in zip(steps, motions, strict=True))
-        integrator = HeadDirection(units=self.units)
-        integrator.orientation, integrator.alive = self.orientation, self.alive
-        integrator.retrain(replace(experience, walks=experience.walks._replace(senses=felt)), rng)
-        self.pull = integrator.pull
+        felt = (now.replacing(motion=motion) for now, motion in zip(steps, motions, strict=True))
+        self._retrain_as_plain(experience.walked_with(felt), rng)
 
     def remember(self, goal: Senses) -> np.ndarray:
         return np.hstack([np.zeros((goal.count, len(_VIEW) * goal.visible.shape[1])), super().remember(goal)])
@@ -63,7 +59,7 @@ class OpticFlow(HeadDirection):
         before = Senses(dict(zip(_VIEW, np.split(last, len(_VIEW), axis=1), strict=True)), now.count)
         motion = self.self_motion(before, now)
         last[:] = np.hstack([now[name] for name in _VIEW])
-        return super().estimate(Senses({**now, "motion": motion}, now.count), integrator)
+        return super().estimate(now.replacing(motion=motion), integrator)
 
     def sight(self, world: World) -> tuple[str, ...]:
         return ("bearings", "ranges")

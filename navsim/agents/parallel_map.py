@@ -7,11 +7,12 @@ from pydantic import Field
 
 from navsim.agents.average_landmark_vector import AverageLandmarkVector
 from navsim.agents.code import Code, Estimate
-from navsim.agents.composition import Composition, packed, reckon, reckoning_drift
 from navsim.agents.head_direction import HeadDirection
 from navsim.agents.parameters import DEFAULT_UNITS, Positive, Updates, parameters
+from navsim.agents.parts.composition import Composition, packed, reckon, reckoning_drift
+from navsim.agents.parts.view_pairs import pair_stream
 from navsim.agents.place_cell import PlaceCell
-from navsim.agents.view_pairs import pair_stream
+from navsim.numerics.plane import unit_vectors
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 
@@ -74,7 +75,7 @@ class ParallelMap(Composition):
 
 def _vector(estimate: Estimate, heading: np.ndarray) -> np.ndarray:
     bearing = estimate.direction + heading
-    return estimate.distance[:, None] * np.column_stack([np.cos(bearing), np.sin(bearing)])
+    return estimate.distance[:, None] * unit_vectors(bearing)
 
 
 def _errors_by_distance(code: Code, experience: Experience, rng: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A code and the controller, as a function from observations to actions."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +16,13 @@ Observation = Mapping[str, np.ndarray]
 
 
 class Policy:
-    """Drives a homing environment, single or vector: call `reset()` with it, then `env.step(policy(obs))`."""
+    """Drives a homing environment, single or vector: call `reset()` with it, then `env.step(policy(obs))`.
 
-    def __init__(self, code: Code, world: World) -> None:
-        self.code = code
+    A lesioned `code` takes over at release from the `intact` one, which views the goal and is led out.
+    """
+
+    def __init__(self, code: Code, world: World, intact: Code | None = None) -> None:
+        self.code, self.intact = code, intact or code
         self.activity: np.ndarray | None = None
         self.net_input: np.ndarray | None = None
         frame = Frame.of(world.arena)
@@ -44,22 +48,28 @@ class Policy:
         homing = observation["homing"][:, 0] > 0
         memory = self._recall(observation)
         awake = homing | self.code.watches_outbound
-        rows = self.consulted = np.flatnonzero(awake if running is None else awake & running)
-        actions = np.zeros((len(homing), 3), np.float32)
-        if len(rows):
-            remembered = memory[rows]
-            estimate = self.code.estimate(self._senses(observation, rows, SENSES, ""), remembered)
-            memory[rows] = remembered
-            self.distance[rows], self.direction[rows], self.activity, self.net_input = self._checked(
-                estimate, len(rows)
-            )
+        rows = np.flatnonzero(awake if running is None else awake & running)
+        released = rows[homing[rows]]
+        turns = [(self.code, rows)]
+        if self.intact is not self.code:
+            turns = [(self.intact, rows[~homing[rows]]), (self.code, released)]
+        self.consulted = np.concatenate([own for _, own in turns])
+        if estimates := [self._consult(code, observation, own, memory) for code, own in turns if len(own)]:
+            distance, direction, self.activity, self.net_input = map(_joined, zip(*estimates, strict=True))
+            self.distance[self.consulted], self.direction[self.consulted] = distance, direction
 
-            rows = rows[homing[rows]]
-            detours, chosen = self._detours[rows], actions[rows]
-            touch = observation["touch"][rows]
-            steer(self.distance[rows], self.direction[rows], touch, self._radius, self._speed, detours, chosen)
-            self._detours[rows], actions[rows] = detours, chosen
+        actions = np.zeros((len(homing), 3), np.float32)
+        if len(released):
+            detours, chosen, touch = self._detours[released], actions[released], observation["touch"][released]
+            steer(self.distance[released], self.direction[released], touch, self._radius, self._speed, detours, chosen)
+            self._detours[released], actions[released] = detours, chosen
         return actions
+
+    def _consult(self, code: Code, observation: Observation, rows: np.ndarray, memory: np.ndarray) -> Estimate:
+        remembered = memory[rows]
+        estimate = code.estimate(self._senses(observation, rows, SENSES, ""), remembered)
+        memory[rows] = remembered
+        return self._checked(estimate, len(rows))
 
     def _recall(self, observation: Observation) -> np.ndarray:
         """Every environment's memory, made afresh for those whose episode is beginning."""
@@ -71,7 +81,7 @@ class Policy:
         elif not self._beginning.any():
             return self._memory
         rows = np.flatnonzero(self._beginning)
-        memory = np.asarray(self.code.remember(self._senses(observation, rows, VIEW, "goal_")))
+        memory = np.asarray(self.intact.remember(self._senses(observation, rows, VIEW, "goal_")))
         if memory.shape[:1] != rows.shape:
             raise InputError(f"{self.code.name}.remember must return an array with a row for each episode.")
         if self._memory is None:
@@ -94,3 +104,7 @@ class Policy:
                     f"with no landmark in sight. It gave {np.array2string(np.asarray(values), threshold=4)}."
                 )
         return estimate
+
+
+def _joined(parts: tuple[Any, ...]) -> Any:
+    return parts[0] if len(parts) == 1 or parts[0] is None else np.concatenate(parts)

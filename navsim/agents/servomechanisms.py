@@ -3,17 +3,18 @@
 import numpy as np
 
 from navsim.agents.code import Estimate
-from navsim.agents.composition import Composition, packed, reckon
-from navsim.agents.cues import sight_lines, views_nearest
 from navsim.agents.head_direction import HeadDirection
 from navsim.agents.parameters import DEFAULT_UNITS, Positive, Units, Updates, parameters
+from navsim.agents.parts.composition import Composition, packed, reckon
+from navsim.agents.parts.cues import sight_lines
+from navsim.agents.parts.goal_memory import GoalMemory
 from navsim.agents.snapshot import Snapshot
 from navsim.sim.experience import Experience
 from navsim.sim.senses import Senses
 
 
 @parameters
-class Servomechanisms(Composition):
+class Servomechanisms(Composition, GoalMemory):
     """One mechanism steers at a time: the route's vector, a beacon, the vector from beacon to goal, image matching.
 
     The beacon is the landmark in sight that was nearest the goal. In the dark only the route is left.
@@ -33,19 +34,16 @@ class Servomechanisms(Composition):
     def learn(self, experience: Experience, rng: np.random.Generator) -> None:
         self._image.updates = self.updates
         super().learn(experience, rng)
-        if experience.goal is not None:
-            views = views_nearest(experience.goal, experience)
-            self.goal_landmarks = self._landmarks(views).sum(axis=0) / views.visible.sum(axis=0).clip(1)
+        self.learn_goal(experience)
 
     def remember(self, goal: Senses) -> np.ndarray:
-        landmarks = np.broadcast_to(getattr(self, "goal_landmarks", self._landmarks(goal)), goal.visible.shape)
         parts = {name: part.remember(goal) for name, part in self._parts.items()}
-        return packed(**parts, landmarks=landmarks, off_route=np.zeros(goal.count, bool))
+        return packed(**parts, landmarks=super().remember(goal), off_route=np.zeros(goal.count, bool))
 
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
         home, heading, ring = reckon(self._route, now, memory["route"])
         route, image = home[:, 0] + 1j * home[:, 1], self._image.estimate(now, memory["image"])
-        here, stored = self._landmarks(now), memory["landmarks"]
+        here, stored = self.encode(now), memory["landmarks"]
         usable = (here != 0) & (stored != 0)
         chosen = np.arange(now.count), np.where(usable, abs(stored), np.inf).argmin(axis=1)
         beacon, vector, seeing = here[chosen], here[chosen] - stored[chosen], usable.any(axis=1)
@@ -64,7 +62,10 @@ class Servomechanisms(Composition):
         )
         return Estimate(abs(way), np.angle(way) - heading, np.hstack([ring, np.asarray(image.activity)]))
 
-    def _landmarks(self, senses: Senses) -> np.ndarray:
+    def encode(self, senses: Senses) -> np.ndarray:
         """Where each landmark lies from here, by the compass; 0 if it is not seen."""
         facing = senses.compass[:, :1] + 1j * senses.compass[:, 1:]
         return sight_lines(senses) * senses.ranges * facing * self._image.alive
+
+    def average(self, encoded: np.ndarray) -> np.ndarray:
+        return encoded.sum(axis=0) / (encoded != 0).sum(axis=0).clip(1)

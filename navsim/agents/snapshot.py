@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from navsim.agents.matching import Match, ViewMatcher, in_both
 from navsim.agents.parameters import parameters
-from navsim.agents.rehearsal import Rehearsal
+from navsim.agents.parts.matching import Match, ViewMatcher, in_both
+from navsim.agents.parts.rehearsal import Rehearsal
 from navsim.sim.senses import Senses
 from navsim.world.loading import World
 

@@ -6,20 +6,19 @@ from typing import Literal
 
 import numpy as np
 
-from navsim.agents.code import Code, Estimate
-from navsim.agents.cues import (
+from navsim.agents.code import Estimate
+from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Units, Updates, parameters
+from navsim.agents.parts.cues import (
     Cues,
     Orientation,
-    features,
     present_mean,
     senses_for,
     too_few_landmarks,
-    views_nearest,
     whitening_for,
 )
-from navsim.agents.parameters import DEFAULT_UNITS, Positive, Share, Units, Updates, parameters
-from navsim.agents.reckoning import reckoned
-from navsim.agents.view_pairs import pair_stream, walk_pair_stream
+from navsim.agents.parts.goal_memory import GoalMemory
+from navsim.agents.parts.reckoning import reckoned
+from navsim.agents.parts.view_pairs import pair_stream, walk_pair_stream
 from navsim.networks.mirror import mirror
 from navsim.networks.network import Network, robust_error
 from navsim.networks.readout import fit_readout
@@ -38,7 +37,7 @@ _TAUGHT = {"vector": [1, 1, 0], "both": [1, 1, 1], "direction": [1, 1, 0], "dist
 
 
 @parameters
-class ValueUnit(Code):
+class ValueUnit(GoalMemory):
     """Each hidden unit is a Gaussian of a weighted view from here plus a weighted view from the goal."""
 
     units: Units = DEFAULT_UNITS
@@ -70,14 +69,12 @@ class ValueUnit(Code):
     def objection(self, world: World) -> str | None:
         if self._self_taught and not world.task.goal_view:
             return "cannot be told where an unseen goal is when it teaches itself. Set task.goal_view to true."
-        if self._self_taught and world.experience.avoid:
-            return "teaches itself on walks that go everywhere. Remove experience.avoid, or set teacher to truth."
         return too_few_landmarks(world, self.cues)
 
     def learn(self, experience: Experience, rng: np.random.Generator) -> None:
         experience = reckoned(experience) if self._self_taught else experience
         self.orientation = Orientation.learn(experience)
-        values, present = features(self.cues, experience.senses, self.orientation.heading(experience.senses))
+        values, present, _ = self.orientation.features(self.cues, experience.senses)
         self.mean_view = present_mean(values, present)
         views = (values - self.mean_view) * present
 
@@ -96,7 +93,7 @@ class ValueUnit(Code):
         batches = self._batches(views @ whitening, experience, rng)
         unseen = experience.held_out
         pairs = next(self._pairs(experience, unseen.position, _HELD_OUT_PAIRS, rng.spawn(1)[0]))
-        inputs = (self._view(unseen.senses)[0] @ whitening)[pairs].reshape(len(pairs), -1)
+        inputs = (self.encode(unseen.senses) @ whitening)[pairs].reshape(len(pairs), -1)
         self.stopping = EarlyStopping()
         self._costs = train(
             network,
@@ -110,19 +107,21 @@ class ValueUnit(Code):
         )
         folded = [whitening @ half for half in np.split(network.hidden_weights, 2)]
         self.network = replace(network, hidden_weights=np.concatenate(folded))
-        if experience.goal is not None:
-            self.goal_view = self._view(views_nearest(experience.goal, experience))[0].mean(axis=0)
+        self.learn_goal(experience)
 
     def retrain(self, experience: Experience, rng: np.random.Generator) -> None:
         experience = reckoned(experience) if self._self_taught else experience
         pairs = next(self._pairs(experience, experience.position, 40_000, rng))
-        inputs = self._view(experience.senses.rows(pairs.ravel()))[0].reshape(len(pairs), -1)
+        inputs = self.encode(experience.senses.rows(pairs.ravel())).reshape(len(pairs), -1)
         activity = self.network.hidden(inputs)[0] * self.alive
-        weights, bias = fit_readout(activity, self._targets(experience.position, pairs), ridge=1e-6)
+        targets = self._targets(experience.position, pairs)
+        weights, bias = fit_readout(activity, targets, ridge=1e-6)
+        for output, own in enumerate(self._wiring().T if self.modular else ()):
+            weights[:, output], bias[output] = fit_readout(activity * own, targets[:, output], ridge=1e-6)
         self.network = replace(self.network, output_weights=weights, output_bias=bias)
 
-    def remember(self, goal: Senses) -> np.ndarray:
-        return np.tile(self.goal_view, (goal.count, 1)) if hasattr(self, "goal_view") else self._view(goal)[0]
+    def encode(self, senses: Senses) -> np.ndarray:
+        return self._view(senses)[0]
 
     def estimate(self, now: Senses, memory: np.ndarray) -> Estimate:
         view, heading = self._view(now)
@@ -138,8 +137,7 @@ class ValueUnit(Code):
         return super().parameter_count() - tied
 
     def _view(self, senses: Senses) -> tuple[np.ndarray, np.ndarray]:
-        heading = self.orientation.heading(senses)
-        values, present = features(self.cues, senses, heading)
+        values, present, heading = self.orientation.features(self.cues, senses)
         return (values - self.mean_view) * present, heading
 
     def _wiring(self) -> np.ndarray:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from navsim.analysis.statistics import corrected, seed_interval
-from navsim.analysis.verdict import SIGNIFICANT, listed
+from navsim.analysis.statistics import SIGNIFICANT, corrected, seed_interval
+from navsim.analysis.verdict import listed
 
 SUPPORTED, CONTRADICTED, UNDECIDED, MEASURED = "supported", "contradicted", "undecided", "measured"
 

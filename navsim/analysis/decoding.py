@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navsim.analysis.firing import RateMaps, TuningCurves, Visits, per_step, totals
+from navsim.analysis.binning import totals
+from navsim.analysis.correlation import standardised
+from navsim.analysis.firing import RateMaps, TuningCurves, Visits, per_step
 from navsim.errors import InputError
 
 Tuning = RateMaps | TuningCurves
@@ -63,8 +65,8 @@ def population_vector_decode(tuning: Tuning, activity: ArrayLike) -> np.ndarray:
     if isinstance(tuning, TuningCurves) and tuning.circular:
         decoded = np.angle(rows @ np.sign(tuning.mean_vectors))
     else:
-        templates = _standardised(tuning.rates[:, tuning.occupancy > 0].T)
-        decoded = _best(tuning, len(rows), lambda some: _standardised(rows[some]) @ templates.T)
+        templates = standardised(tuning.rates[:, tuning.occupancy > 0].T)
+        decoded = _best(tuning, len(rows), lambda some: standardised(rows[some]) @ templates.T)
     decoded[np.ptp(rows, axis=1) == 0] = np.nan
     return decoded
 
@@ -102,8 +104,3 @@ def _checked(tuning: Tuning, activity: ArrayLike) -> np.ndarray:
     if not tuning.occupancy.any():
         raise InputError("No bin was visited, so there is nothing to decode with. Make the maps from a longer track.")
     return rows
-
-
-def _standardised(rows: np.ndarray) -> np.ndarray:
-    centred = rows - rows.mean(axis=1, keepdims=True, dtype=float)
-    return centred / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-300)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from navsim.analysis.correlation import standardised
 from navsim.analysis.tables import checked_places
 from navsim.analysis.viewpoints import MARGIN, shuffled_units
-from navsim.analysis.weights import bearing_cosines, standardised
+from navsim.analysis.weights import bearing_cosines
 
 _SITES, _HEADINGS = 24, 8  # along each side of the map; over half a turn, since the sign is free
 _ROWS = 64

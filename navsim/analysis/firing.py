@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from navsim.analysis.binning import binned
 from navsim.errors import InputError, whole_number
-from navsim.numerics.compiler import kernel
 
 MOST_BINS = 2_000  # along one axis
 
@@ -111,7 +111,8 @@ def rate_maps(
     `smoothing` is a Gaussian's standard deviation in bins. Spikes and time are smoothed before they are divided.
     """
     grid = Bins.over(track.floor, bins)
-    return RateMaps(*_binned(grid.index(track.position), grid.shape, track, rates, spikes, smoothing, False), grid)
+    maps, occupancy = _rates_in_bins(grid.index(track.position), grid.shape, track, rates, spikes, smoothing, False)
+    return RateMaps(maps, occupancy, grid)
 
 
 def tuning_curves(
@@ -135,7 +136,7 @@ def tuning_curves(
     values = values % (2 * np.pi) if circular else values
     edges = np.histogram_bin_edges(values, bins, (0, 2 * np.pi) if circular else None)
     index = np.digitize(values, edges[1:-1])
-    curves, occupancy = _binned(index, (bins,), track, rates, spikes, smoothing, bool(circular))
+    curves, occupancy = _rates_in_bins(index, (bins,), track, rates, spikes, smoothing, bool(circular))
     return TuningCurves(curves, occupancy, (edges[:-1] + edges[1:]) / 2, bool(circular))
 
 
@@ -162,36 +163,14 @@ def per_step(track: Visits, activity: ArrayLike) -> np.ndarray:
     return array[:, None] if array.ndim == 1 else array
 
 
-def totals(index: np.ndarray, count: int, activity: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
-    """(count, cells): the weighted sum of the rows of `activity` that have each index."""
-    sums = np.zeros((count, activity.shape[1]))
-    _add_rows(index, activity, np.ones(len(index)) * weights, sums)
-    if not np.isfinite(sums).all():
-        raise InputError("The activity includes NaN or infinity. Leave those steps out of it and of the track.")
-    return sums
-
-
-def _binned(
+def _rates_in_bins(
     index: np.ndarray, shape: tuple[int, ...], track: Visits, rates: Any, spikes: Any, smoothing: float, circular: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     if (rates is None) == (spikes is None):
         raise InputError("Give either rates or spikes=counts, with a row for each step of the track.")
     if not 0 <= smoothing <= MOST_BINS:
         raise InputError(f"smoothing is {smoothing!r}. Give a number of bins, or 0 for none.")
-    count, activity = int(np.prod(shape)), per_step(track, spikes if rates is None else rates)
-    fired = totals(index, count, activity, 1.0 if rates is None else track.duration).T.reshape(-1, *shape)
-    occupancy = spent = np.bincount(index, track.duration, count).reshape(shape)
-    if smoothing:
-        from scipy.ndimage import gaussian_filter
-
-        axes, mode = range(-len(shape), 0), "wrap" if circular else "constant"
-        fired, spent = (gaussian_filter(each, smoothing, mode=mode, axes=axes) for each in (fired, spent))
-    return np.divide(fired, spent, out=np.full(fired.shape, np.nan), where=occupancy > 0), occupancy
-
-
-@kernel
-def _add_rows(index: Any, activity: Any, weights: Any, sums: Any) -> None:
-    for i in range(len(index)):
-        row, weight = index[i], weights[i]
-        for j in range(activity.shape[1]):
-            sums[row, j] += activity[i, j] * weight
+    activity = per_step(track, spikes if rates is None else rates)
+    fired = binned(index, shape, activity, 1.0 if rates is None else track.duration, track.duration)
+    smooth = fired.smoothed(smoothing, "wrap" if circular else "constant") if smoothing else fired
+    return smooth.means(fired.exposure > 0), fired.exposure

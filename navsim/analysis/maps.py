@@ -8,8 +8,9 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.optimize import isotonic_regression, least_squares
 from scipy.spatial.distance import pdist, squareform
 
+from navsim.analysis.correlation import correlation, standardised
 from navsim.analysis.tables import checked_distances, checked_places, distances
-from navsim.analysis.weights import bearing_cosines, correlation, standardised
+from navsim.analysis.weights import bearing_cosines
 from navsim.errors import InputError
 
 

@@ -13,7 +13,7 @@ from navsim.analysis.evidence import Evidence, weigh_evidence
 from navsim.analysis.viewpoints import MODELS, ViewpointFit, fit_viewpoints
 
 
-class Layer(Protocol):
+class PairLayer(Protocol):
     """The hidden layer of one network, or of several along a first axis."""
 
     @property
@@ -31,7 +31,7 @@ class Layer(Protocol):
 class Reading:
     """One network's hidden layer, against the table that it learned and the map behind the table."""
 
-    layer: Layer
+    layer: PairLayer
     table: np.ndarray
     places: np.ndarray
     names: Sequence[str]

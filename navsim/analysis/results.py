@@ -75,6 +75,8 @@ class Results:
             pd.DataFrame({level: self.of(name, **{factor: level}) for level in self.levels(factor)})
             for name in (lowest, measure)
         )
+        if len(costs) < 2:
+            raise InputError(f"The best {factor} is chosen on the other seeds, and there is only one. Use --seeds 2.")
         best = (costs.sum() - costs).idxmin(axis=1)
         return pd.Series({seed: values.at[seed, level] for seed, level in best.items()}, name=measure)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from navsim.analysis.weights import standardised
+from navsim.analysis.correlation import standardised
 
 
 def layer_similarity(first: np.ndarray, second: np.ndarray) -> float:

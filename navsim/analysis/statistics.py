@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-CONFIDENCE = 0.95
+CONFIDENCE, SIGNIFICANT = 0.95, 0.05
 
 _RESAMPLES = 2_000
 
@@ -21,20 +21,24 @@ class Interval(NamedTuple):
 def nested_interval(values: np.ndarray) -> Interval:
     """The mean of a (seeds, episodes) array, allowing for chance in both.
 
-    A one-way random-effects model with Satterthwaite's degrees of freedom: few when the seeds disagree,
-    and many when they differ no more than their episodes explain.
+    It is the t interval of the seeds' means. A few seeds may agree by luck, so it is never narrower than that of
+    the episodes taken as independent, which is all that there is with one seed.
     """
-    seeds, episodes = values.shape
     mean = float(values.mean())
     if values.size < 2 or np.isnan(mean):
         return Interval(mean, np.nan, np.nan, np.nan)
-    within = values.var(axis=1, ddof=1).mean() / episodes if episodes > 1 else 0.0
-    between = max(values.mean(axis=1).var(ddof=1) - within, 0.0) if seeds > 1 else 0.0
-    if within + between == 0:
+    by_episode = _t_interval(values)
+    by_seed = _t_interval(values.mean(axis=1)) if len(values) > 1 else by_episode
+    low, high = min(by_seed.low, by_episode.low), max(by_seed.high, by_episode.high)
+    return Interval(mean, low, high, max(by_seed.p, by_episode.p))
+
+
+def _t_interval(values: np.ndarray) -> Interval:
+    """scipy's `ttest_1samp` warns and gives NaN where all the values are equal, as scores often are."""
+    mean, freedom = float(values.mean()), values.size - 1
+    if np.ptp(values) <= 1e-12 * abs(mean):
         return Interval(mean, mean, mean, float(mean == 0))
-    share = between / (within + between)
-    freedom = 1 / (share**2 / max(seeds - 1, 1) + (1 - share) ** 2 / max(seeds * (episodes - 1), 1))
-    error = np.sqrt((within + between) / seeds)
+    error = values.std(ddof=1) / np.sqrt(values.size)
     reach = stats.t.ppf((1 + CONFIDENCE) / 2, freedom) * error
     return Interval(mean, mean - reach, mean + reach, 2 * stats.t.sf(abs(mean) / error, freedom))
 
@@ -62,19 +66,18 @@ def r_squared_interval(truth: np.ndarray, estimate: np.ndarray) -> Interval:
 def seed_interval(values: np.ndarray) -> Interval:
     """The mean of one value for each seed, with a bootstrap interval and a t test.
 
-    Percentile intervals of a few values are too narrow, so they are widened as a t interval is over a normal one.
+    A bootstrap cannot reach beyond the few values seen, so its interval is widened to cover the t interval.
     """
-    count, mean = values.size, float(values.mean())
-    if count < 2 or not np.isfinite(mean):
+    mean = float(values.mean())
+    if values.size < 2 or not np.isfinite(mean):
         return Interval(mean, np.nan, np.nan, np.nan)
-    if np.ptp(values) <= 1e-12 * abs(mean):
-        return Interval(mean, mean, mean, float(mean == 0))
-    reach = np.sqrt(count / (count - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, count - 1)
-    level = min(2 * stats.norm.cdf(reach) - 1, 1 - 1e-9)
+    interval = _t_interval(values)
+    if interval.low == interval.high:
+        return interval
     low, high = stats.bootstrap(
-        (values,), np.mean, n_resamples=_RESAMPLES, batch=500, confidence_level=level, method="percentile", rng=0
+        (values,), np.mean, n_resamples=_RESAMPLES, batch=500, confidence_level=CONFIDENCE, method="percentile", rng=0
     ).confidence_interval
-    return Interval(mean, low, high, 2 * stats.t.sf(abs(mean) / values.std(ddof=1) * np.sqrt(count), count - 1))
+    return interval._replace(low=min(low, interval.low), high=max(high, interval.high))
 
 
 def corrected(p_values: Sequence[float]) -> np.ndarray:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from navsim.analysis.tables import checked_places
 from navsim.errors import InputError
+from navsim.numerics.plane import sunflower
 
 ACCOUNTS = ("bearing", "distance", "position")
 
@@ -99,10 +100,9 @@ def _surface(positions: np.ndarray) -> np.ndarray:
 
 def _local_surfaces(positions: np.ndarray) -> Iterator[np.ndarray]:
     """Bumps that tile a small disc, for each of a grid of discs."""
-    places, index = _unit_range(positions) @ (1, 1j), np.arange(_TERMS)
-    sunflower = _DISC * np.sqrt((index + 0.5) / _TERMS) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * index)
+    places, disc = _unit_range(positions) @ (1, 1j), _DISC * sunflower(_TERMS)
     for x, y in product(np.linspace(0.05, 0.95, 7), repeat=2):
-        bumps = np.exp(-((abs(places[:, None] - (x + 1j * y + sunflower)) / (_DISC / 2)) ** 2))
+        bumps = np.exp(-((abs(places[:, None] - (x + 1j * y + disc)) / (_DISC / 2)) ** 2))
         yield np.column_stack([np.ones(len(places)), bumps])
 
 

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navsim.analysis import viewpoint_kernels as kernels
+from navsim.analysis.correlation import standardised
 from navsim.analysis.tables import checked_places
-from navsim.analysis.weights import standardised
 from navsim.errors import InputError, suggest
 
 MODELS = {

@@ -10,21 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtr
 
+from navsim.analysis.correlation import correlation, ratio
 from navsim.analysis.tables import checked_distances, checked_places
 from navsim.errors import InputError
-
-
-def correlation(a: ArrayLike, b: ArrayLike) -> np.ndarray:
-    """Pearson's r along the last axis; 0 where either side is constant."""
-    return np.clip((standardised(a) * standardised(b)).sum(axis=-1), -1, 1)
-
-
-def standardised(values: ArrayLike) -> np.ndarray:
-    """Centred and of length 1 along the last axis, or all zeros if constant."""
-    numbers = np.asarray(values, dtype=float)
-    centred = numbers - numbers[..., :1]  # makes a constant exactly zero
-    centred -= centred.mean(axis=-1, keepdims=True)
-    return _ratio(centred, np.linalg.norm(centred, axis=-1, keepdims=True))
 
 
 class Line(NamedTuple):
@@ -36,7 +24,7 @@ class Line(NamedTuple):
 def from_to_line(from_weights: np.ndarray, to_weights: np.ndarray) -> Line:
     """Each unit's to weights regressed on its from weights (Table 1)."""
     r = correlation(from_weights, to_weights)
-    slope = _ratio(r * to_weights.std(axis=-1), from_weights.std(axis=-1))
+    slope = ratio(r * to_weights.std(axis=-1), from_weights.std(axis=-1))
     return Line(slope, to_weights.mean(axis=-1) - slope * from_weights.mean(axis=-1), r**2)
 
 
@@ -51,7 +39,7 @@ def bearing_cosines(places: ArrayLike, position: ArrayLike, heading: ArrayLike) 
     offset = checked_places(places) - np.asarray(position)[..., None, :]
     angle = np.asarray(heading)[..., None]
     ahead = offset[..., 0] * np.cos(angle) + offset[..., 1] * np.sin(angle)
-    return np.clip(_ratio(ahead, np.linalg.norm(offset, axis=-1)), -1, 1)
+    return np.clip(ratio(ahead, np.linalg.norm(offset, axis=-1)), -1, 1)
 
 
 class Combination(NamedTuple):
@@ -103,7 +91,7 @@ def rating_regression(
 
     coefficients = solver @ wanted
     freedom = max(wanted.size - design.shape[1], 1)
-    t = _ratio(coefficients, np.sqrt(squared_error(wanted) / freedom * (solver**2).sum(axis=1)))[: len(units)]
+    t = ratio(coefficients, np.sqrt(squared_error(wanted) / freedom * (solver**2).sum(axis=1)))[: len(units)]
     rng = np.random.default_rng(seed)
     renamings = (rng.permutation(len(rated)) for _ in range(shuffles))
     shuffled = [squared_error(rated[np.ix_(order, order)].ravel()) for order in renamings]
@@ -126,7 +114,3 @@ def rating_regression(
 
 def _flat(matrices: np.ndarray) -> np.ndarray:
     return matrices.reshape(*matrices.shape[:-2], -1)
-
-
-def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return top / np.where(bottom == 0, np.inf, bottom)

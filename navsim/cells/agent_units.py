@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from navsim.analysis.firing import RateMaps
 from navsim.cells.population import Population
 from navsim.errors import InputError
-from navsim.sim.scene import Scene
 from navsim.sim.senses import Senses
-from navsim.sim.track import Track
+from navsim.sim.tracks.scene import Scene
+from navsim.sim.tracks.track import Track
 from navsim.world.loading import WorldLike
 
 
@@ -19,7 +19,7 @@ class AgentUnits(Population):
     """The activity of `agent`, which is a policy or a trained code, times `peak`.
 
     The agent remembers the view of `goal` in the plain world: the middle of the floor by default. Its senses are
-    exact unless `noisy`. An agent that integrates its motion is led along the track a step at a time.
+    exact unless `noisy`. An agent that carries anything from step to step is led along the track a step at a time.
     """
 
     def __init__(
@@ -44,6 +44,8 @@ class AgentUnits(Population):
             raise InputError(f"{self.code.name} shows no activity. Choose an agent whose Estimate includes it.")
         self.n = activity.shape[1]
         self.peak = self.per_cell("peak", peak)
+        there_and_here = Track.standing(self.world, None, self.scene().even_places(2, self.rng))
+        self._stepwise = self.code.carries_state(view, self.scene().senses(there_and_here).rows(slice(1, None)))
 
     def respond(self, senses: Senses, memory: np.ndarray | None = None) -> np.ndarray:
         """The rates for each row of `senses`. A `memory` that is given is updated in place."""
@@ -54,12 +56,12 @@ class AgentUnits(Population):
         return (scene.senses(track, self.seed if self.noisy else None),)
 
     def maps(self, condition: str | None = None, bins: int = 50, *, heading: float = 0.0) -> RateMaps:
-        if "motion" in self.code.senses:
+        if self._stepwise:
             raise InputError(f"{self.code.name}'s units depend on the way it came. Use rate_maps on a track's rates.")
         return super().maps(condition, bins, heading=heading)
 
     def _responses(self, scene: Scene, track: Track) -> Iterator[tuple[slice, np.ndarray]]:
-        if "motion" not in self.code.senses:
+        if not self._stepwise:
             yield from super()._responses(scene, track)
             return
         (senses,), memory = self.features(scene, track), self._memory.copy()

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from navsim.cells.gaussians import sharpness, sum_over_rays, thresholded
 from navsim.cells.population import Population
 from navsim.errors import number, whole_number
-from navsim.sim.scene import Scene
-from navsim.sim.track import Track
+from navsim.sim.tracks.scene import Scene
+from navsim.sim.tracks.track import Track
 from navsim.world.loading import WorldLike
 
 RAYS = 180

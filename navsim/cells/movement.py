@@ -9,8 +9,9 @@ from navsim.cells.gaussians import bumps
 from navsim.cells.population import Population
 from navsim.cells.ring import Ring
 from navsim.errors import number, whole_number
-from navsim.sim.scene import Scene
-from navsim.sim.track import Track
+from navsim.numerics.plane import unit_vectors
+from navsim.sim.tracks.scene import Scene
+from navsim.sim.tracks.track import Track
 from navsim.world import limits
 from navsim.world.loading import WorldLike
 
@@ -37,7 +38,8 @@ class HeadDirectionCells(Population):
 
     def respond(self, heading: np.ndarray) -> np.ndarray:
         # A Gaussian of the chord between two unit vectors is exp(κ (cos − 1)), which cannot overflow.
-        return bumps(_unit_vectors(heading), _unit_vectors(self.direction), self.width, self.peak)
+        facing, preferred = (unit_vectors(np.asarray(each, np.float32)) for each in (heading, self.direction))
+        return bumps(facing, preferred, self.width, self.peak)
 
     def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
         return (scene.felt_heading(track),)
@@ -105,8 +107,3 @@ class SpeedCells(Population):
 
     def features(self, scene: Scene, track: Track) -> tuple[np.ndarray]:
         return (track.speed,)
-
-
-def _unit_vectors(angles: np.ndarray) -> np.ndarray:
-    single = np.asarray(angles, np.float32)
-    return np.column_stack([np.cos(single), np.sin(single)])

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from navsim.analysis.firing import Bins, RateMaps
 from navsim.errors import InputError, number, whole_number
-from navsim.sim.scene import Scene, box_side
-from navsim.sim.track import Track
+from navsim.sim.tracks.scene import Scene, box_side
+from navsim.sim.tracks.track import Track
 from navsim.world import limits
 from navsim.world.loading import WorldLike, load_world
 
@@ -105,6 +105,8 @@ class Population:
             raise InputError(
                 f"The track is in {track.world.units} and the cells are in {self.world.units}. Use one world for both."
             )
+        if track.world.arena not in (self.world.arena, self.world.condition(condition).arena):
+            raise InputError("The track is from another arena than the cells'. If that is meant, give track.position.")
         if len(track) * self.n > limits.RATES:
             raise InputError(
                 f"Steps × cells is over the limit of {limits.RATES:,}. Take a slice of the track at a time."

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from navsim.numerics.compiler import kernel
+from navsim.numerics.plane import unit_vectors
 
 _EXCITABILITY = 6.0  # above 2 a bump sustains itself; at 6 it is 58° wide at half height
 _BUMP = 0.9  # the length of a settled bump's population vector
@@ -27,7 +28,7 @@ class Ring:
     def axes(self) -> np.ndarray:
         """(cells, 2): each cell's preferred direction as a unit vector."""
         angles = np.arange(self.size) * 2 * np.pi / self.size
-        return np.column_stack([np.cos(angles), np.sin(angles)])
+        return unit_vectors(angles)
 
     def resting(self, count: int) -> np.ndarray:
         """Nearly even rates. A bump grows where an anchor first points, or else at 0."""

@@ -40,6 +40,10 @@ class SensoryFields:
         drive /= np.maximum(drive @ np.ones(drive.shape[1], drive.dtype), 1e-30)[:, None]
         return drive
 
+    def outputs(self, inputs: np.ndarray) -> np.ndarray:
+        """The population's place for each view."""
+        return self.rates(inputs) @ self.votes
+
     @property
     def arrays(self) -> tuple[np.ndarray, ...]:
         return self.preferred, self.log_sharpness, self.familiarity, self.votes

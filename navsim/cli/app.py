@@ -1,5 +1,6 @@
 """The `navsim` command. Each subcommand imports what it needs when it runs, so that help is quick."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -20,6 +21,8 @@ for command in (new.new, run.run, check.check, play.play, inspect.inspect, exper
 
 def main(arguments: Sequence[str] | None = None, declared: object = None) -> None:
     """`declared` is the experiment of a script that is being run directly."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it cannot write every name
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(arguments, prog_name="navsim", obj=declared)
     except InputError as error:

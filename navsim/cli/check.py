@@ -16,7 +16,7 @@ def suits_its_agents(world: "World") -> bool:
     """Whether that is sure without asking the agents, which take a second to import."""
     from navsim.world.schema import DEFAULT_AGENTS
 
-    return set(world.agents) <= set(DEFAULT_AGENTS) and not world.parameters and len(world.layout().names) >= 3
+    return set(world.agents) <= set(DEFAULT_AGENTS) and not world.parameters and world.cue_count >= 3
 
 
 def check(

@@ -29,7 +29,7 @@ def experiment(
         return
 
     from navsim.study.sweep.running import run_experiment
-    from navsim.view.numbers import figure
+    from navsim.view.numbers import formatted
 
     findings = run_experiment(
         context.obj or load_experiment(str(name)),
@@ -48,7 +48,7 @@ def experiment(
         typer.echo(f"{failed:,} failed: see {findings.folder / 'failures.csv'}. The rest are kept.", err=True)
         raise typer.Exit(1)
     if len(findings.claims):
-        rows = [(row.statement, figure(row.measured), row.verdict) for row in findings.claims.itertuples()]
+        rows = [(row.statement, formatted(row.measured), row.verdict) for row in findings.claims.itertuples()]
         print_table("Claims", ["claim", "measured", "verdict"], rows)
         console.print(findings.conclusion)
     say(f"Report: {findings.folder / 'report.html'}")

@@ -14,7 +14,7 @@ def inspect(
 ) -> None:
     """Show what the hidden units of a run's networks encode."""
     from navsim.study.inspection import inspect_run
-    from navsim.study.run_folder import load_run
+    from navsim.study.storage.run_folder import load_run
 
     written, findings = inspect_run(load_run(folder), out or folder / "inspection")
     for finding in findings:

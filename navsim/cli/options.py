@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 from navsim.errors import InputError
 
 if TYPE_CHECKING:
-    from navsim.study.manifest import Manifest
+    from navsim.study.storage.manifest import Manifest
     from navsim.world.loading import World
 
 WorldArgument = Annotated[
@@ -25,14 +26,15 @@ Out = Annotated[Path | None, typer.Option(help="The folder for the results.", sh
 
 def manifest_from(world: str) -> "Manifest | None":
     """The earlier run that the argument stands for, if it names a run.json."""
-    from navsim.study.manifest import read_manifest
-    from navsim.study.storage import MANIFEST
+    from navsim.study.storage.files import MANIFEST
+    from navsim.study.storage.manifest import read_manifest
 
     return read_manifest(Path(world)) if Path(world).name == MANIFEST else None
 
 
 def world_from(world: str, settings: list[str] | None) -> "World":
-    from navsim.world.document import parse_document
+    from navsim.world.files.document import parse_document
+    from navsim.world.files.linked import PAIR_TABLES, SHAPES
     from navsim.world.loading import load_world
 
     changes = {}
@@ -43,6 +45,8 @@ def world_from(world: str, settings: list[str] | None) -> "World":
         key, parsed = key.strip(), parse_document(value, f"--set {key}").data
         is_name = key.rpartition(".")[2] == "name" and not isinstance(parsed, str)  # a place may be called 007
         changes[key] = value.strip() if is_name else parsed
+        if key in (*SHAPES, *PAIR_TABLES) and isinstance(parsed, str) and os.path.isfile(parsed):  # noqa: PTH113
+            changes[key] = Path(parsed).resolve()  # or it would be looked for beside the world
     manifest = manifest_from(world)
     return manifest.load_world(changes) if manifest else load_world(world, changes)
 

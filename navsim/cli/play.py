@@ -15,7 +15,7 @@ from navsim.errors import InputError, suggest, whole_number
 from navsim.world.bundled import bundled_worlds
 
 if TYPE_CHECKING:
-    from navsim.view.player import Player
+    from navsim.view.playback.player import Player
 
 _LARGEST = 4096  # pixels along a side
 
@@ -43,12 +43,12 @@ def play(
     jobs: Jobs = None,
 ) -> None:
     """Replay a run's trips, or play with trained agents in a world."""
-    from navsim.view.player import Shot
-    from navsim.view.window import need_display
+    from navsim.view.playback.player import Shot
+    from navsim.view.playback.window import need_display
 
     pixels = _size(size or ("960x540" if save and save.suffix.lower() == ".gif" else "1280x720"))
     if save:
-        from navsim.view.movie import check_movie, save_movie
+        from navsim.view.playback.movie import check_movie, save_movie
 
         check_movie(save, overwrite)
     conditions: Sequence[str | None] = names_from(condition) or [None]
@@ -88,7 +88,7 @@ def no_display_remedy(source: object) -> str:
 
 
 def _playback(folder: str, trip: int) -> tuple["Player", list[str]]:
-    from navsim.study.run_folder import load_run
+    from navsim.study.storage.run_folder import load_run
     from navsim.view.playback import Playback
 
     run = load_run(folder)
@@ -96,7 +96,7 @@ def _playback(folder: str, trip: int) -> tuple["Player", list[str]]:
 
 
 def _size(text: str) -> tuple[int, int]:
-    from navsim.view.window import SMALLEST
+    from navsim.view.playback.window import SMALLEST
 
     if not (sides := re.fullmatch(r"(\d{1,9})[x×](\d{1,9})", text.strip().lower())):
         raise InputError(f"--size {text}: write the width and height in pixels, as in 1280x720.")

@@ -33,7 +33,7 @@ def run(
 ) -> None:
     """Train the agents, race them home, and write the results with a report. A run.json repeats its run."""
     from navsim.study.run_size import RunSize
-    from navsim.study.storage import check_free, default_folder
+    from navsim.study.storage.folders import check_free, default_folder
 
     loaded, earlier = world_from(world, settings), manifest_from(world)
     names, tests = names_from(agents), names_from(conditions)
@@ -46,10 +46,10 @@ def run(
     check_free(folder := out or default_folder(loaded.name))
 
     from navsim.study.comparison import compare
-    from navsim.study.run_folder import save_run
-    from navsim.study.workers import exit_quickly
+    from navsim.study.storage.run_folder import save_run
+    from navsim.study.workers import skip_last_collection
 
-    exit_quickly()
+    skip_last_collection()
     codes: list[Any] | None = names
     if earlier:
         codes = [earlier.code(name, loaded) if name in earlier.agents else name for name in names or ()]
@@ -64,8 +64,10 @@ def run(
         jobs=jobs,
         progress=progress,
     )
-    print_run(result)
-    folder = save_run(result, folder)
+    try:
+        folder = save_run(result, folder)  # first, since printing fails if a pipe has been closed
+    finally:
+        print_run(result)
     say(f"\nReport: {folder / 'report.html'}\nReplay: navsim play {folder}")
     if play:
         from navsim.view.playback import Playback
@@ -74,14 +76,14 @@ def run(
 
 
 def print_run(result: "Run") -> None:
-    from navsim.view.numbers import figure, span
+    from navsim.view.numbers import formatted, span
 
     scores, units = result.summary.set_index(["agent", "condition"]), result.world.units
     conditions = result.conditions
 
     def cell(agent: str, condition: str, measure: str) -> str:
         row = scores.loc[agent, condition]
-        return f"{figure(row[measure], measure)}\n{span(row, measure)}"
+        return f"{formatted(row[measure], measure)}\n{span(row, measure)}"
 
     for first in range(0, len(conditions), _CONDITIONS_ACROSS):
         shown = conditions[first : first + _CONDITIONS_ACROSS]

@@ -9,7 +9,7 @@ from navsim.sim.simulation import Simulation
 from navsim.view.records import Trip, TripLog, kept
 
 if TYPE_CHECKING:
-    from navsim.view.live import LiveView
+    from navsim.view.playback.live import LiveView
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array"], "render_fps": 30}
 
@@ -54,7 +54,7 @@ class Renderer:
         self._view = None
 
     def _live(self) -> "LiveView":
-        from navsim.view.live import LiveView
+        from navsim.view.playback.live import LiveView
 
         self._view = self._view or LiveView(self._simulation.world, self._simulation.condition)
         return self._view

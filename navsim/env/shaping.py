@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from navsim.errors import InputError
+from navsim.errors import number
 from navsim.numerics.compiler import kernel
 from navsim.sim.geometry import Walls
 from navsim.sim.homing import RUNNING, TERMINATED
 from navsim.sim.routes import Routes, shortest_route
 from navsim.sim.simulation import Simulation
-
-_NUMBER = (int, float, np.integer, np.floating)
 
 
 class Shaping:
@@ -22,11 +20,8 @@ class Shaping:
     """
 
     def __init__(self, simulation: Simulation, weight: float, discount: float) -> None:
-        if not (isinstance(weight, _NUMBER) and 0 <= weight < math.inf):
-            raise InputError(f"shaping is {weight!r}. Give the reward for a diagonal of progress, or 0 for none.")
-        if not (isinstance(discount, _NUMBER) and 0 < discount <= 1):
-            raise InputError(f"discount is {discount!r}. Give your learner's discount: above 0, and at most 1.")
-        self._simulation, self.weight, self._discount = simulation, weight, discount
+        self._simulation = simulation
+        self.weight, self._discount = number("shaping", weight, 0, 1e9), number("discount", discount, 1e-9, 1)
         self._scratch = np.empty(len(simulation.changed.routes.corners))
         self._potential = np.zeros(len(simulation.episodes))
         self._acting = np.zeros(len(simulation.episodes), bool)

@@ -12,9 +12,10 @@ from gymnasium.vector.utils import batch_space
 from navsim.env.rendering import RENDER_METADATA, Renderer
 from navsim.env.shaping import Shaping
 from navsim.env.spaces import action_space, observation_space, observed_columns
-from navsim.errors import InputError
+from navsim.errors import InputError, whole_number
 from navsim.sim.homing import RUNNING, TERMINATED, TRUNCATED
 from navsim.sim.simulation import Simulation
+from navsim.world import limits
 from navsim.world.loading import WorldLike, load_world
 
 Observations = dict[str, np.ndarray]
@@ -42,8 +43,7 @@ class HomingVectorEnv(VectorEnv):
         mode = AutoresetMode(autoreset_mode)
         if mode is AutoresetMode.SAME_STEP:
             raise InputError("For AutoresetMode.SAME_STEP, pass vectorization_mode='sync' to make_vec.")
-        if num_envs < 1:
-            raise InputError(f"num_envs is {num_envs}. Ask for one environment or more.")
+        num_envs = whole_number("num_envs", num_envs, 1, limits.ENVIRONMENTS)
         self.metadata = self.metadata | {"autoreset_mode": mode}
         self.num_envs, self.render_mode = num_envs, render_mode
         self.simulation = Simulation(load_world(world), condition, num_envs, max_episode_steps)

@@ -60,6 +60,13 @@ class EarlyStopping:
         self._best = []
 
 
+def random_batches(arrays: tuple[np.ndarray, ...], size: int, rng: np.random.Generator) -> Iterator[Any]:
+    """Endless draws of the same `size` rows of each array."""
+    while True:
+        rows = rng.integers(len(arrays[0]), size=size)
+        yield tuple(array.take(rows, axis=0) for array in arrays)
+
+
 def train(
     network: Model,
     batches: Iterator[Batch],
@@ -74,8 +81,8 @@ def train(
     """Train `network` in place with Adam (Kingma & Ba 2015), and return the cost before each update.
 
     The rate rises briefly and then falls linearly to zero. `constrain` may alter each gradient in place,
-    to tie weights together or hold some still. Given `held_out` patterns it stops early, by the rule of `stopping`,
-    which also keeps the record.
+    to tie weights together or hold some still. Given `held_out` patterns, a network that has `outputs` stops early,
+    by the rule of `stopping`, which also keeps the record.
     """
     stopping = stopping or EarlyStopping()
     checks = set(np.geomspace(max(updates / 500, 1), max(updates, 1), _CHECKS).round().astype(int).tolist())
@@ -91,7 +98,8 @@ def train(
         for weights, slopes, moment in zip(network.arrays, gradient.arrays, moments, strict=True):
             _adam(weights.reshape(-1), slopes.reshape(-1), moment[0], moment[1], step)
         if held_out and count in checks:
-            stopping.check(network, count, network.gradient(*held_out, cost)[0])
+            answers = network.outputs(held_out[0])  # type: ignore[attr-defined]
+            stopping.check(network, count, cost(answers - held_out[1])[0])
     if stopping.costs:
         stopping.finish(network)
     return costs

@@ -1,1 +1,1 @@
-"""What compiled code stands on: the compiler's settings, fast functions and random streams."""
+"""Arithmetic that every layer shares: the compiler's settings, fast functions, random streams, the plane."""

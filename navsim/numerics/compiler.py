@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import warnings
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -31,17 +32,22 @@ def inlined(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: bool) -> Function:
+    # No fastmath, not even contraction: numba holds two copies of a function that another one calls, rounds
+    # them differently, and runs one when it has just compiled and the other from its cache. Write `fma`.
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+
     # numba notices a change to a function's own file but not to the files of those it calls, and would run
-    # stale code. It reads CACHE_DIR as it decorates, so each state of those files gets a folder of its own.
+    # stale code. It reads CACHE_DIR as caching is enabled, so each state of those files gets a folder of its own.
     theirs = numba.config.CACHE_DIR
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("navsim"))
     numba.config.CACHE_DIR = str(root / _fingerprint(Path(function.__code__.co_filename)))
     try:
-        # No fastmath, not even contraction: numba holds two copies of a function that another one calls, rounds
-        # them differently, and runs one when it has just compiled and the other from its cache. Write `fma`.
-        return numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        compiled.enable_caching()
+    except RuntimeError:
+        warnings.warn(f"{root} cannot be written, so navsim compiles afresh. Set NUMBA_CACHE_DIR.", stacklevel=1)
     finally:
         numba.config.CACHE_DIR = theirs
+    return compiled
 
 
 @cache

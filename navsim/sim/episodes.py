@@ -75,7 +75,7 @@ def rules_for(world: WorldSettings, condition: Condition, total_steps: int | Non
         speed=frame.length(task.speed),
         outbound_steps=0 if condition.carried else task.outbound,
         homing_steps=task.max_steps,
-        total_steps=total_steps or 2**62,
+        total_steps=total_steps if total_steps and total_steps > 0 else 2**62,  # to Gymnasium, -1 is no limit
         must_declare=task.arrival == "declare",
         goal_view=task.goal_view,
     )

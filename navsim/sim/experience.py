@@ -1,20 +1,22 @@
 """What codes learn from: views of the plain world, each with the truth as a teacher's signal."""
 
+import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+from cachetools import LRUCache, cached
 
 from navsim.errors import InputError
 from navsim.numerics.compiler import kernel
 from navsim.numerics.streams import branch, uniform
-from navsim.sim.episodes import FIXED, LANDMARKS, Rules, anywhere
+from navsim.sim.episodes import ANYWHERE, FIXED, LANDMARKS, Rules, anywhere
 from navsim.sim.geometry import on_floor
 from navsim.sim.senses import SENSES, VIEW, Senses
-from navsim.sim.sensing import NOTHING, look
+from navsim.sim.sensing import NOTHING, look, sense_along
 from navsim.sim.simulation import Simulation
 from navsim.sim.stage import Stage, build_stages
 from navsim.world import limits
@@ -23,6 +25,7 @@ from navsim.world.loading import World
 
 _WALKS, _WALK_STEPS = 128, 128
 _MOST_HELD_OUT = 2_000
+_BYTES_KEPT = 120_000_000
 
 
 class Views(NamedTuple):
@@ -51,20 +54,31 @@ class Experience:
     goal: np.ndarray | None  # the goal, if it is fixed and never viewed, so that it has to be learned
 
     def only(self, declared: Sequence[str]) -> "Experience":
-        walks = self.walks._replace(senses=tuple(step.only(declared) for step in self.walks.senses))
+        walked = self.walked_with(step.only(declared) for step in self.walks.senses)
         held_out = self.held_out._replace(senses=self.held_out.senses.only(declared))
-        return replace(self, senses=self.senses.only(declared), walks=walks, held_out=held_out)
+        return replace(walked, senses=self.senses.only(declared), held_out=held_out)
+
+    def walked_with(self, senses: Iterable[Senses]) -> "Experience":
+        """The same, with other senses at each step of the walks."""
+        return replace(self, walks=self.walks._replace(senses=tuple(senses)))
 
 
-def gather_experience(world: World, seed: int) -> Experience:
-    """The same views for every code that learns `world` with `seed`."""
+def gather_experience(world: World, seed: int, senses: Sequence[str] = SENSES) -> Experience:
+    """The same views for every code that learns `world` with `seed`. Each caller gets its own copy of `senses`."""
+    return copy.deepcopy(_gathered(world, seed).only(senses))
+
+
+def _bytes(experience: Experience) -> int:
+    every_view = (experience.senses, experience.held_out.senses, *experience.walks.senses)
+    return sum(array.nbytes for senses in every_view for array in senses.values()) + 3 * experience.heading.nbytes
+
+
+# Among many walls, taking the views is slower than learning from them.
+@cached(LRUCache(_BYTES_KEPT, _bytes), key=lambda world, seed: (world.as_learned(), seed))
+def _gathered(world: World, seed: int) -> Experience:
     simulation = Simulation(world, None, _WALKS)
     stage, rules, columns = simulation.plain, simulation.rules, simulation.columns
     views, width = world.experience.views, columns["compass"].stop
-    if views * width > limits.VIEW_NUMBERS:
-        problem = f"is too many for this many landmarks. Set it to {limits.VIEW_NUMBERS // width:,} or fewer."
-        raise world.document.error(("experience", "views"), problem)
-
     keys = np.random.default_rng([seed, 0]).bit_generator
     avoided = shapely.transform(shapely.Polygon(world.experience.avoid), simulation.frame.inward)
 
@@ -76,11 +90,11 @@ def gather_experience(world: World, seed: int) -> Experience:
             position = np.concatenate([position, drawn[~shapely.contains_xy(avoided, drawn)]])[:count]
         heading, rows = np.empty(count), np.empty((count, width), np.float32)
         _take_views(stage, rules, np.uint64(keys.random_raw()), position, heading, rows)
-        return Views(Senses({name: rows[:, columns[name]] for name in VIEW}, count), position, heading)
+        return Views(Senses.in_rows(rows, columns, VIEW), position, heading)
 
     return Experience(
         *draw(views),
-        walks=_walk(simulation, keys.random_raw(_WALKS).tolist(), [(None, _WALK_STEPS)]),
+        walks=_practice_walks(simulation, keys.random_raw(_WALKS).tolist()),
         held_out=draw(min(views // 5, _MOST_HELD_OUT)),
         goal=np.array(rules.fixed_goal) if rules.goals == FIXED and not rules.goal_view else None,
     )
@@ -91,6 +105,24 @@ def wander(world: World, seeds: Sequence[int], spells: Sequence[tuple[str | None
     if any(world.condition(name).changes_floor for name, _ in spells):
         raise InputError("Walls cannot change in the middle of a walk. Use conditions that leave the floor as it is.")
     return _walk(Simulation(world, None, len(seeds)), seeds, spells)
+
+
+def _practice_walks(simulation: Simulation, seeds: Sequence[int]) -> Walks:
+    world, spells = simulation.world, [(None, _WALK_STEPS)]
+    if not world.experience.avoid:
+        return _walk(simulation, seeds, spells)
+
+    # The avoided region stops the leader as an obstacle would, but it is neither seen nor felt.
+    fenced_world = world.model_copy(update={"obstacles": (*world.obstacles, world.experience.avoid)})
+    fenced = Simulation(fenced_world, None, len(seeds), routes=False)
+    fenced.rules = fenced.rules._replace(goals=ANYWHERE, radius=BODY)
+    walks, moments = _walk(fenced, seeds, spells), np.arange(_WALK_STEPS, dtype=np.uint64)
+    rows = np.zeros((len(seeds), _WALK_STEPS, simulation.columns["names"].stop), np.float32)
+    for walk, seed in enumerate(seeds):
+        position, heading = walks.position[:, walk].copy(), walks.heading[:, walk].copy()
+        hidden = seed % len(world.landmarks) if simulation.rules.goals == LANDMARKS else NOTHING
+        sense_along(simulation.plain, position, heading, hidden, np.uint64(seed), moments, rows[walk])
+    return walks._replace(senses=tuple(Senses.in_rows(step, simulation.columns) for step in rows.swapaxes(0, 1)))
 
 
 def _walk(simulation: Simulation, seeds: Sequence[int], spells: Sequence[tuple[str | None, int]]) -> Walks:
@@ -104,7 +136,7 @@ def _walk(simulation: Simulation, seeds: Sequence[int], spells: Sequence[tuple[s
         simulation.plain = plain if condition is None else build_stages(world, world.condition(condition))[1]
         for _ in range(steps):
             rows = simulation.advance(np.full(count, not senses), np.zeros((count, 3)))
-            senses.append(Senses({name: rows[:, simulation.columns[name]] for name in SENSES}, count))
+            senses.append(Senses.in_rows(rows, simulation.columns))
             states.append(simulation.episodes.copy())
     poses = np.stack(states)
     return Walks(tuple(senses), poses["position"].copy(), poses["heading"].copy())

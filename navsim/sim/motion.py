@@ -15,6 +15,7 @@ _CURL_MEMORY, _CURL_KICK = 0.85, 0.1  # radians a step: bends last about seven s
 _WEAVE = 0.6  # radians either side of the way to the release point
 _WEAVE_PROGRESS = 0.85  # the share of each weaving step that goes towards it
 _STEER = 0.5  # radians a step
+_TURN_BACK = 3.1  # just short of π, so that it does not retrace its steps for ever
 
 
 @inlined
@@ -41,6 +42,9 @@ def lead(stage: Stage, rules: Rules, scratch: Any, episode: Any) -> tuple[float,
         left = (rules.outbound_steps - episode.leg_steps - 2) * rules.speed * _WEAVE_PROGRESS
         if math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2) < left:
             turn = _wandering_turn(stage.walls, rules, episode, key)
+            dx, dy = math.cos(episode.heading + turn), math.sin(episode.heading + turn)
+            if free_run(stage.walls, x, y, dx, dy, rules.speed) < rules.speed:
+                turn = _TURN_BACK  # in a sharp corner, veering from one wall only leads into the other
             return turn, move(stage.walls, episode, turn, rules.speed), False
         length, episode.next_corner, episode.last_corner = shortest_route(
             stage.walls, stage.routes, scratch, x, y, to_x, to_y

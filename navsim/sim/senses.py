@@ -40,8 +40,16 @@ class Senses(Mapping[str, np.ndarray]):
         self._arrays, self.count = dict(arrays), count
         vars(self).update(arrays)
 
+    @classmethod
+    def in_rows(cls, rows: np.ndarray, columns: Mapping[str, slice], names: Iterable[str] = SENSES) -> "Senses":
+        """Views of the rows that the kernels fill."""
+        return cls({name: rows[:, columns[name]] for name in names}, len(rows))
+
     def only(self, declared: Iterable[str]) -> "Senses":
         return Senses({name: self[name] for name in with_visibility(declared) if name in self}, self.count)
+
+    def replacing(self, **arrays: np.ndarray) -> "Senses":
+        return Senses(self._arrays | arrays, self.count)
 
     def rows(self, index: np.ndarray | slice) -> "Senses":
         count = len(np.empty((self.count, 0))[index])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from navsim.numerics.compiler import inlined
+from navsim.numerics.compiler import inlined, kernel
 from navsim.numerics.functions import atan2_32, exp32, f32, fma, wrap
 from navsim.numerics.streams import branch, normal, uniform
 from navsim.sim.geometry import in_sight, nearest_wall, wall_range
@@ -77,3 +77,13 @@ def feel(stage: Stage, x: float, y: float, heading: float, turn: float, forward:
     if gap < acuity.reach:
         cos, sin, closeness = math.cos(heading), math.sin(heading), 1 - gap / acuity.reach
         row[at + 2], row[at + 3] = (cos * dx + sin * dy) * closeness, (cos * dy - sin * dx) * closeness
+
+
+@kernel
+def sense_along(stage: Stage, position: Any, heading: Any, hidden: int, seed: Any, moments: Any, rows: Any) -> None:
+    """Write what is sensed at each pose of a given path. `moments` address the noise."""
+    for i in range(len(rows)):
+        x, y, before, key = position[i, 0], position[i, 1], max(i - 1, 0), branch(seed, moments[i])
+        gone = math.hypot(x - position[before, 0], y - position[before, 1])
+        look(stage, x, y, heading[i], hidden, key, rows[i])
+        feel(stage, x, y, heading[i], wrap(heading[i] - heading[before]), gone, key, rows[i])

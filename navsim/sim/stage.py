@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from cachetools import LRUCache, cached
 
+from navsim.numerics.plane import unit_vectors
 from navsim.sim.geometry import BLOCK, Walls, bounding_circles
 from navsim.sim.routes import Routes, find_routes
 from navsim.sim.senses import WALL_RAYS
@@ -14,10 +16,6 @@ from navsim.world.layout import BODY, Layout, diagonal_of, floor_of, lay_out
 from navsim.world.schema import Arena, Condition, WorldSettings
 
 WHISKER_STEPS = 1.5  # the reach of touch
-
-# A run builds one floor many times, and among hundreds of walls its routes take seconds to find.
-_ROUTES_KEPT = 3
-_recent_routes: dict[tuple, Routes] = {}
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,7 @@ def build_stages(world: WorldSettings, condition: Condition, *, routes: bool = T
             *floor,
             landmarks=np.ascontiguousarray(frame.inward(layout.landmarks).T),
             shown=(layout.shown & (not change.dark)).astype(np.float32),
-            rays=np.column_stack([np.cos(angles), np.sin(angles)]),
+            rays=unit_vectors(angles),
             acuity=_acuity(world, change, frame),
             radii=(layout.sizes / 2 / frame.diagonal).round(12) if plain.sizes.any() else np.empty(0),
         )
@@ -113,13 +111,16 @@ def _floor(layout: Layout, frame: Frame, routes: bool) -> tuple[Walls, Routes]:
     )
     if not routes or (convex and not inner):
         return walls, find_routes(walls, shapely.Polygon())
-    if (key := (pieces.tobytes(), *walls[1:-1])) not in _recent_routes:
-        open_floor = layout.clear_of_walls(1.5 * BODY * frame.diagonal)
-        _recent_routes[key] = find_routes(walls, shapely.transform(open_floor, frame.inward))
-    found = _recent_routes[key] = _recent_routes.pop(key)
-    if len(_recent_routes) > _ROUTES_KEPT:
-        del _recent_routes[next(iter(_recent_routes))]
-    return walls, found
+    return walls, _routes_round(walls, layout, frame)
+
+
+# A run builds one floor many times, and among hundreds of walls its routes take seconds to find.
+@cached(
+    LRUCache(3), key=lambda walls, *_: (walls.pieces.tobytes(), walls.inner, walls.opaque, walls.circle, walls.solid)
+)
+def _routes_round(walls: Walls, layout: Layout, frame: Frame) -> Routes:
+    open_floor = layout.clear_of_walls(1.5 * BODY * frame.diagonal)
+    return find_routes(walls, shapely.transform(open_floor, frame.inward))
 
 
 def _acuity(world: WorldSettings, condition: Condition, frame: Frame) -> Acuity:

@@ -9,11 +9,11 @@ from joblib import delayed
 
 from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
-from navsim.agents.name_networks import learn_ratings, unfit_for_names
+from navsim.agents.parts.name_networks import learn_ratings, unfit_for_names
 from navsim.errors import InputError
-from navsim.study.manifest import class_name
 from navsim.study.portrait import portray
 from navsim.study.run_size import RunSize
+from navsim.study.storage.manifest import class_name
 from navsim.study.training import train
 from navsim.study.trial import run_trial
 from navsim.study.workers import Progress, pool, silently, worker_count
@@ -76,7 +76,7 @@ def compare(
     return Run(
         world=loaded,
         seeds=tuple(training_seeds),
-        agents={code.name: _described(trained[code.name, seed]) for code in codes},
+        agents={code.name: _described(code, trained[code.name, seed]) for code in codes},
         episodes=pd.concat(tables, ignore_index=True),
         trips=trips,
         weights={key: code.weights() for key, code in trained.items()},
@@ -85,12 +85,12 @@ def compare(
     )
 
 
-def _described(code: Code) -> dict[str, Any]:
+def _described(code: Code, trained: Code) -> dict[str, Any]:
     return {
         "code": class_name(type(code)),
-        "senses": list(code.senses),
-        "settings": code.settings(),
-        "units": code.units,
-        "parameters": code.parameter_count(),
+        "senses": list(trained.senses),
+        "settings": code.settings(),  # learning may change them, as when a composition counts its parts' units
+        "units": trained.units,
+        "parameters": trained.parameter_count(),
         "reference": code.reference,
     }

@@ -11,16 +11,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from navsim import __version__
-from navsim.agents.name_networks import learn_ratings, unfit_for_names
+from navsim.agents.parts.name_networks import learn_ratings, unfit_for_names
 from navsim.analysis.maps import pure_direction_baseline, recover_map
 from navsim.analysis.tuning import ACCOUNTS, explain_tuning
 from navsim.analysis.verdict import listed
 from navsim.errors import InputError
-from navsim.study.storage import new_folder, write_csv
-from navsim.view.name_network import NameNetworks
-from navsim.view.network_figures import paper_figures, tuning_maps
+from navsim.study.storage.files import write_csv
+from navsim.study.storage.folders import new_folder
+from navsim.view.network_sheets import paper_figures, tuning_maps
 from navsim.view.page import embedded, write_page
 from navsim.view.records import Run
+from navsim.view.report.name_networks import NameNetworks
 from navsim.view.style import house_style
 
 

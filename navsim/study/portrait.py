@@ -10,13 +10,13 @@ import shapely
 from threadpoolctl import threadpool_limits
 
 from navsim.agents.code import Code, Estimate
-from navsim.analysis.firing import totals
+from navsim.analysis.binning import binned
 from navsim.errors import InputError, suggest
 from navsim.sim.experience import Experience, gather_experience
 from navsim.sim.senses import VIEW
 from navsim.sim.stage import Frame
 from navsim.study.recording import coarse, unit_values
-from navsim.view.records import Panel, Portrait
+from navsim.view.records import PanelKind, Portrait
 from navsim.world.loading import World
 
 _VIEWS, _BATCH = 16_384, 1024
@@ -26,13 +26,13 @@ _SMOOTHING = 0.7  # bins
 
 def portray(codes: Sequence[Code], world: World, seed: int) -> Portrait:
     """The units of the first of one code's training seeds, and the training curves of them all."""
-    if codes[0].panel not in get_args(Panel):
-        raise InputError(f"{codes[0].name}.panel is '{codes[0].panel}'. {suggest(codes[0].panel, get_args(Panel))}")
+    if codes[0].panel not in get_args(PanelKind):
+        raise InputError(f"{codes[0].name}.panel is '{codes[0].panel}'. {suggest(codes[0].panel, get_args(PanelKind))}")
     portrait = Portrait(codes[0].panel, **_training(codes))
     brief = world.model_copy(
         update={"experience": world.experience.model_copy(update={"views": _VIEWS, "avoid": None})}
     )
-    experience = gather_experience(brief, seed).only(codes[0].senses)
+    experience = gather_experience(brief, seed, codes[0].senses)
     with threadpool_limits(1):
         return _measured(portrait, copy.deepcopy(codes[0]), experience, world)
 
@@ -49,13 +49,15 @@ def _training(codes: Sequence[Code]) -> dict[str, Any]:
 
 def _measured(portrait: Portrait, code: Code, experience: Experience, world: World) -> Portrait:
     frame, walks = Frame.of(world.arena), experience.walks
-    if code.watches_outbound or not set(code.senses) <= set(VIEW):
+    if code.carries_state(walks.senses[0], walks.senses[-1]):
         steps, memory = list(walks.senses), code.remember(walks.senses[0])
         # A path integrator's fields are tied to the goal, not to the room. With no anchor, its headings are too.
         position, headings = walks.position @ [1, 1j], [walks.heading, walks.heading - walks.heading[0]]
         places = [position, position - position[0], (position - position[0]) * np.exp(-1j * walks.heading[0])]
     else:  # a code that needs no history is shown the whole floor, with one goal in mind
-        steps = [experience.senses.rows(slice(first, first + _BATCH)) for first in range(0, _VIEWS, _BATCH)]
+        body = {name: each.shape[1] for name, each in walks.senses[0].items() if name not in VIEW}
+        at_rest = experience.senses.replacing(**{name: np.zeros((_VIEWS, n), np.float32) for name, n in body.items()})
+        steps = [at_rest.rows(slice(first, first + _BATCH)) for first in range(0, _VIEWS, _BATCH)]
         places, headings = [experience.position @ [1, 1j]], [experience.heading]
         memory = np.repeat(code.remember(experience.senses.rows(abs(places[0]).argmin(keepdims=True))), _BATCH, axis=0)
 
@@ -85,37 +87,25 @@ def _measured(portrait: Portrait, code: Code, experience: Experience, world: Wor
 
 
 def _heading_curves(activity: np.ndarray, heading: np.ndarray) -> np.ndarray:
-    sums, counts = _binned(
-        activity, (heading / (2 * np.pi) % 1 * _HEADING_BINS).astype(int) % _HEADING_BINS, _HEADING_BINS
-    )
-    return (sums / counts.clip(1)).astype(np.float32)
+    index = (heading / (2 * np.pi) % 1 * _HEADING_BINS).astype(int) % _HEADING_BINS
+    return np.nan_to_num(binned(index, (_HEADING_BINS,), activity).means()).astype(np.float32)
 
 
 def _contrast(tuning: np.ndarray) -> float:
     return float(np.nanvar(tuning.reshape(len(tuning), -1).astype(float), axis=1).sum())
 
 
-def _binned(activity: np.ndarray, bins: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each unit's summed activity in each bin, and the number of samples there."""
-    return totals(bins, count, activity).T, np.bincount(bins, minlength=count).astype(float)
-
-
 def _rate_maps(activity: np.ndarray, position: np.ndarray, world: World) -> np.ndarray:
-    from scipy.ndimage import gaussian_filter
-
     floor = world.layout().floor
     low, high = np.reshape(floor.bounds, (2, 2))
     shape = np.ceil(_BINS_ACROSS * (high - low) / (high - low).max()).astype(int)
     inside = ((position >= low) & (position <= high)).all(axis=1)
     activity, position = activity[inside], position[inside]
     east, north = ((position - low) / (high - low) * shape).astype(int).clip(0, shape - 1).T
-    sums, counts = (
-        gaussian_filter(each.reshape(-1, *shape[::-1]), (0, _SMOOTHING, _SMOOTHING))
-        for each in _binned(activity, north * shape[0] + east, shape.prod())
-    )
+    maps = binned(north * shape[0] + east, tuple(shape[::-1]), activity).smoothed(_SMOOTHING, "reflect")
     middles = low + (np.indices(shape).T + 0.5) * (high - low) / shape
-    on_floor = shapely.contains_xy(floor, middles[..., 0], middles[..., 1]) | (counts[0] > counts.max() / 2)
-    return np.array([coarse(each) for each in np.where(on_floor & (counts > 0), sums / counts.clip(1e-30), np.nan)])
+    on_floor = shapely.contains_xy(floor, middles[..., 0], middles[..., 1]) | (maps.exposure > maps.exposure.max() / 2)
+    return np.array([coarse(each) for each in maps.means(on_floor)])
 
 
 def _activation(net_input: np.ndarray, activity: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from navsim.agents.policy import Observation, Policy
 from navsim.errors import InputError
+from navsim.numerics.plane import as_points
 from navsim.sim.simulation import Simulation
 from navsim.view.records import Trip, kept
 
@@ -29,16 +30,18 @@ def unit_values(name: str, values: np.ndarray, rows: int) -> np.ndarray:
 
 def read_signals(policy: Policy, observation: Observation, sight: tuple[str, ...], count: int) -> dict[str, np.ndarray]:
     """A trip's signals for the first `count` environments, just after `policy(observation)`."""
-    rows = policy.consulted[policy.consulted < count]
+    wanted = policy.consulted < count
+    rows = policy.consulted[wanted]
     if not len(rows):
         return {}
     found = {}
     for name, values in (("activity", policy.activity), ("net_input", policy.net_input)):
         if values is not None:
-            found[name] = unit_values(policy.code.name, values, len(policy.consulted))[: len(rows)]
+            found[name] = unit_values(policy.code.name, values, len(policy.consulted))[wanted]
             if np.size(policy.code.alive) == np.shape(values)[1]:
                 alive = np.atleast_1d(policy.code.alive)
-                found[name] = np.where(alive[kept(len(alive))], found[name], np.nan)
+                lesioned = (observation["homing"][rows] > 0) | (policy.intact is policy.code)
+                found[name] = np.where(lesioned & (alive[kept(len(alive))] == 0), np.nan, found[name])
     for name in sight:
         if name in observation:
             seen = np.where(observation["visible"][rows], observation[name][rows], np.nan)
@@ -71,7 +74,7 @@ class Recorder:
         if not self._count:
             return []
         position, heading, estimate = (np.stack(each, axis=1) for each in zip(*self._poses, strict=True))
-        believed = position + np.stack([estimate.real, estimate.imag], axis=-1)
+        believed = position + as_points(estimate)
         signals = {name: _stacked(steps, len(self._poses)) for name, steps in self._signals.items()}
         trips = []
         for i, episode in enumerate(self._simulation.episodes[: self._count]):

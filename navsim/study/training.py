@@ -2,8 +2,10 @@
 
 import copy
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
+from joblib import delayed
 from threadpoolctl import threadpool_limits
 
 from navsim.agents.catalogue import Agent, make_codes
@@ -12,6 +14,7 @@ from navsim.agents.lesions import needs_experience, under_condition
 from navsim.agents.policy import Policy
 from navsim.errors import whole_number
 from navsim.sim.experience import gather_experience
+from navsim.study.workers import Progress, pool, silently, worker_count
 from navsim.world import limits
 from navsim.world.loading import World, WorldLike, load_world
 
@@ -32,16 +35,25 @@ def train(code: Code, world: World, seed: int) -> Code:
     if code.reference:
         code.be_told(world)
     with threadpool_limits(1):  # threads change the order of sums, and so the result
-        code.learn(gather_experience(world, seed).only(code.senses), _generator(seed, "learn"))
+        code.learn(gather_experience(world, seed, code.senses), _generator(seed, "learn"))
     return code
 
 
+def train_all(
+    world: World, agents: Sequence[Agent] | None, seed: int, jobs: int | None = 1, progress: Progress = silently
+) -> list[Code]:
+    codes, seed = make_codes(world, agents), whole_number("seed", seed, 0, limits.SEED)
+    with pool(worker_count(jobs, len(codes))) as parallel:
+        return list(progress(parallel(delayed(train)(code, world, seed) for code in codes), "Training", len(codes)))
+
+
 def ready(code: Code, world: World, seed: int, condition: str | None) -> Policy:
-    """A policy with its own copy of a trained code, lesioned if the condition says so."""
+    """A policy with its own copy of a trained code, lesioned at release if the condition says so."""
     change = world.condition(condition)
-    experience = gather_experience(world, seed).only(code.senses) if needs_experience(change) else None
+    experience = gather_experience(world, seed, code.senses) if needs_experience(change) else None
     with threadpool_limits(1):
-        return Policy(under_condition(code, change, experience, _generator(seed, "lesion")), world)
+        tested = under_condition(code, change, experience, _generator(seed, "lesion"))
+    return Policy(tested, world, intact=copy.deepcopy(code) if change.lesion or change.retrain else None)
 
 
 def _generator(seed: int, purpose: str) -> np.random.Generator:

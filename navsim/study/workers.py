@@ -24,9 +24,11 @@ def worker_count(jobs: int | None, tasks: int) -> int:
 
 def pool(workers: int, return_as: str = "generator", batch_size: int | str = 1) -> Parallel:
     # Arrays go by value: joblib would otherwise hand over large ones read-only.
-    return Parallel(workers, return_as=return_as, batch_size=batch_size, max_nbytes=None, initializer=exit_quickly)
+    return Parallel(
+        workers, return_as=return_as, batch_size=batch_size, max_nbytes=None, initializer=skip_last_collection
+    )
 
 
-def exit_quickly() -> None:
+def skip_last_collection() -> None:
     """Spare this process a last search for garbage, which takes a second among numba's many objects."""
     atexit.register(gc.freeze)

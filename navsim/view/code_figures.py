@@ -6,6 +6,7 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.patches import Polygon
 from matplotlib.ticker import LogLocator
 
+from navsim.analysis.binning import Binned
 from navsim.analysis.scores import true_distance
 from navsim.errors import InputError
 from navsim.view.figures import entitle, plot_world
@@ -63,18 +64,14 @@ def plot_errors(ax: Axes, run: Run, agent: str, condition: str | None = None) ->
 
 def _error_map(run: Run, agent: str, condition: str) -> np.ndarray:
     """A local mean, over a neighbourhood that holds about twenty trips. NaN where no trip began nearby."""
-    from scipy.ndimage import gaussian_filter
-
     episodes = run.episodes_of(agent, condition)
     believed = episodes["distance_estimate"] * np.exp(1j * np.radians(episodes["direction_error"]))
     errors = np.maximum(abs(believed - true_distance(episodes)), 1e-6 * run.world.diagonal)
     west, south, east, north = run.world.layout(condition).floor.bounds
     places, span = (episodes["start_y"], episodes["start_x"]), [(south, north), (west, east)]
     width = _BINS * min(np.sqrt(20 / len(episodes) / (4 * np.pi)), 0.15)
-    sums, counts = (
-        gaussian_filter(np.histogram2d(*places, _BINS, span, weights=weights)[0], width) for weights in (errors, None)
-    )
-    return np.where(counts > 0, sums / counts.clip(1e-300), np.nan)
+    sums, counts = (np.histogram2d(*places, _BINS, span, weights=weights)[0] for weights in (errors, None))
+    return Binned(sums, counts).smoothed(width, "reflect").means()
 
 
 def plot_tuning(ax: Axes, run: Run, agent: str, count: int = 12) -> Axes:

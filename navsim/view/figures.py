@@ -11,7 +11,7 @@ from navsim.view.numbers import round_length
 from navsim.view.records import Run, Trip, TripKey
 from navsim.view.style import FAINT, FLOOR, GOAL, INK, MUTED, SOLID, card_colour, colours
 from navsim.view.wording import shortened
-from navsim.world.loading import World
+from navsim.world.loading import World, WorldLike, load_world
 
 _MOST_NAMES = 30
 _LABELS = {
@@ -22,7 +22,8 @@ _LABELS = {
 }
 
 
-def plot_world(ax: Axes, world: World, condition: str | None = None, *, names: bool = True) -> Axes:
+def plot_world(ax: Axes, world: WorldLike, condition: str | None = None, *, names: bool = True) -> Axes:
+    world = load_world(world)
     layout = world.layout(condition)
     edge, dashes = (INK, "-") if layout.arena.visible else (FAINT, "--")
     ax.fill(*layout.floor.exterior.xy, facecolor=FLOOR, edgecolor=edge, linestyle=dashes, zorder=0)

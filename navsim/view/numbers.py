@@ -6,7 +6,7 @@ from typing import Any
 _DECIMALS = {"success": 2, "spl": 2, "distance_r2": 3, "direction_error": 1}
 
 
-def figure(value: float, measure: str = "") -> str:
+def formatted(value: float, measure: str = "") -> str:
     """A fixed number of decimals for a bounded measure, and three significant figures for the rest."""
     if not math.isfinite(value):
         return "n/a"
@@ -19,7 +19,7 @@ def span(row: Any, measure: str) -> str:
     low, high = row[f"{measure}_low"], row[f"{measure}_high"]
     if math.isnan(low):
         return ""
-    return f"{figure(low, measure)}{' to ' if low < 0 else '–'}{figure(high, measure)}"
+    return f"{formatted(low, measure)}{' to ' if low < 0 else '–'}{formatted(high, measure)}"
 
 
 def round_length(most: float) -> float:

@@ -13,7 +13,9 @@ from navsim.world.loading import World
 if TYPE_CHECKING:
     import pandas as pd
 
-Panel = Literal["grid", "curves", "map", "ring"]
+    from navsim.analysis.verdict import Standing
+
+PanelKind = Literal["grid", "curves", "map", "ring"]
 
 _MOST_COLUMNS = 512
 
@@ -84,7 +86,7 @@ def _nothing() -> np.ndarray:
 class Portrait:
     """A trained code's units, as measured in the plain world. What a code does not have is empty."""
 
-    panel: Panel = "grid"
+    panel: PanelKind = "grid"
     rate_maps: np.ndarray = field(default_factory=_nothing)  # (units, north, east) over the arena; NaN off it
     heading_curves: np.ndarray = field(default_factory=_nothing)  # (units, bins), anticlockwise from east
     activation: np.ndarray = field(default_factory=_nothing)  # (2, points): net input, and activity
@@ -173,10 +175,17 @@ class Run:
         return paired_differences(self.episodes, self.rivals)
 
     @cached_property
-    def verdict(self) -> dict[str, str]:
-        from navsim.analysis.verdict import verdict
+    def standings(self) -> dict[str, "Standing"]:
+        from navsim.analysis.verdict import standings
 
-        return verdict(self.summary, self.differences, self.rivals)
+        unitless = [name for name in self.rivals if not self.agents[name]["units"]]
+        spared = {name: unitless for name in self.conditions if self.world.condition(name).lesion}
+        return standings(self.summary, self.differences, self.rivals, spared)
+
+    @property
+    def verdict(self) -> dict[str, str]:
+        """A sentence for each condition."""
+        return {condition: standing.sentence() for condition, standing in self.standings.items()}
 
     def __repr__(self) -> str:
         lines = [f"{condition}: {sentence}" for condition, sentence in self.verdict.items()]

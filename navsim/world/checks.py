@@ -7,9 +7,9 @@ import shapely
 
 from navsim.errors import suggest
 from navsim.world import limits
-from navsim.world.document import Document, Key
+from navsim.world.files.document import Document, Key
+from navsim.world.files.linked import PAIR_TABLES
 from navsim.world.layout import BODY, RELEASE_RADII, Layout, diagonal_of, floor_of, lay_out
-from navsim.world.linked_files import PAIR_TABLES
 from navsim.world.schema import Arena, Condition, Polygon, Wall, WorldSettings
 
 _ON_THE_EDGE = 1e-3  # of the diagonal: a point typed to three figures may miss a curved wall by this much
@@ -27,8 +27,11 @@ def check_world(world: WorldSettings, document: Document) -> None:
     _check_unique(document, "landmarks", [mark.name for mark in world.landmarks])
     _check_unique(document, "cards", [card.name for card in world.cards])
     _check_unique(document, "agents", world.agents)
-    if len(world.landmarks) + 2 * len(world.cards) > limits.LANDMARKS:
+    if world.cue_count > limits.LANDMARKS:
         raise document.error(("landmarks",), f"the limit is {limits.LANDMARKS:,}, card edges included. Keep fewer.")
+    if world.experience.views * world.cue_count > limits.SIGHTINGS:
+        remedy = f"Set it to {limits.SIGHTINGS // world.cue_count:,} or fewer."
+        raise document.error(("experience", "views"), f"is too many for this many landmarks. {remedy}")
     _check_pair_tables(world, document)
     _check_pieces(world, document, ())
     diagonal = diagonal_of(world.arena)
@@ -81,6 +84,9 @@ def _check_pair_tables(world: WorldSettings, document: Document) -> None:
             raise document.error((section,), f"is not {count} by {count}. Give a row and a column for each landmark.")
         if not (np.array(table) * ~np.eye(count, dtype=bool)).any():
             raise document.error((section,), "is all zeros. Fill it in, or remove it.")
+        if section == "distances" and len(gaps := np.argwhere(np.equal(table, 0) & (np.transpose(table) > 0))):
+            start, end = (world.landmarks[index].name for index in gaps[0])
+            raise document.error((section,), f"is 0 from {start} to {end}, but not back. Fill in both ways round.")
 
 
 def _check_pieces(part: WorldSettings | Condition, document: Document, key: Key) -> None:

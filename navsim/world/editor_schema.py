@@ -9,7 +9,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from navsim.world.bundled import SCHEMA
-from navsim.world.linked_files import PAIR_TABLES, SHAPES
+from navsim.world.files.linked import PAIR_TABLES, SHAPES
 from navsim.world.schema import Location, Place, WorldSettings
 
 

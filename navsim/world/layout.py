@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from navsim.numerics.plane import unit_vectors
 from navsim.world.schema import Arena, Card, Condition, Wall, WorldSettings
 
 BODY = 1e-4  # how near a wall an agent can come, in arena diagonals
@@ -97,7 +98,7 @@ def diagonal_of(arena: Arena) -> float:
 
 def on_boundary(arena: Arena, degrees: np.ndarray) -> np.ndarray:
     """Where rays from the middle of the arena first meet its edge."""
-    directions = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    directions = unit_vectors(np.radians(degrees))
     if arena.diameter:
         return directions * arena.diameter / 2
     floor = floor_of(arena)

@@ -21,7 +21,7 @@ COORDINATE = 1e15
 SMALLEST_ARENA = 1e-9  # its diagonal, in the world's units and as a share of its distance from the origin
 STEPS = 100_000  # in either leg of an episode
 VIEWS = 2_000_000
-VIEW_NUMBERS = 100_000_000  # views × numbers in a view: 400 MB
+SIGHTINGS = 35_000_000  # views × landmarks
 
 # Runs
 SEED = 2**31 - 1
@@ -30,6 +30,8 @@ EPISODES = 5_000_000  # in a run: agents × conditions × seeds × episodes
 RECORDED = 100_000  # episodes kept step by step in a run
 RECORDED_STEPS = 100_000_000  # the most that those episodes could last
 JOBS = 1_000_000  # in an experiment
+
+ENVIRONMENTS = 1_000_000  # in one vector environment
 
 # Cells
 FORAGING_STEPS = 100_000_000

@@ -13,9 +13,9 @@ from navsim.errors import InputError, suggest
 from navsim.world import limits
 from navsim.world.bundled import WORLDS, bundled_worlds
 from navsim.world.checks import check_arena, check_world
-from navsim.world.document import Document, Key, read_document
+from navsim.world.files.document import Document, Key, read_document
+from navsim.world.files.linked import PAIR_TABLES, SHAPES, read_pair_tables, read_shapes
 from navsim.world.layout import Layout, diagonal_of, lay_out
-from navsim.world.linked_files import PAIR_TABLES, SHAPES, read_pair_tables, read_shapes
 from navsim.world.projection import on_a_plane
 from navsim.world.schema import (
     DEFAULT_CONDITIONS,
@@ -29,6 +29,7 @@ from navsim.world.validation import validated
 
 # As shares of a diagonal: the landmarks' for the margin, the arena's for the others.
 MARGIN, GOAL_RADIUS, TOP_SPEED = 0.07, 0.025, 0.01
+_USUAL_SIGHTINGS = 10_000_000  # views × landmarks, which is what training's memory follows
 
 
 class World(WorldSettings):
@@ -53,6 +54,9 @@ class World(WorldSettings):
         """The named condition. With no name, nothing changes at release."""
         if name is None:
             return Condition()
+        if not isinstance(name, str):
+            remedy = "Add it to the world, as in world.changed({'conditions.fog': {'haze': 3}}), and give its name."
+            raise InputError(f"The condition {name!r} is not a name. {remedy}")
         if name in self.conditions:
             return self.conditions[name]
         if name in DEFAULT_CONDITIONS:
@@ -87,18 +91,21 @@ def load_world(world: WorldLike, settings: Mapping[str, Any] | None = None) -> W
     if isinstance(world, Mapping):
         return load_document(Document({"name": "World", **world}), settings)
     path = _find(Path(world))
-    if path.suffix.lower() in (".csv", ".tsv", ".geojson"):
+    if path.suffix.lower() in (".csv", ".tsv", ".txt", ".geojson"):
         return load_document(
             Document({"name": path.stem, "landmarks": path.name}, {(): str(path)}, path.parent), settings
         )
     document = read_document(path)
     if not isinstance(document.data, dict):
-        raise document.error((), "is not a world file. The shortest one is the line 'landmarks: places.csv'.")
+        remedy = "The shortest one is the line 'landmarks: places.csv'. If this is a table, save it as .csv."
+        raise document.error((), f"is not a world file. {remedy}")
     document.data.setdefault("name", path.stem)
     return load_document(document, settings)
 
 
 def _find(path: Path) -> Path:
+    if os.path.isfile(path / "run.json") and str(path) not in bundled_worlds():  # noqa: PTH113
+        raise InputError(f"{path}: is a folder of results. To repeat a run: navsim run {path / 'run.json'}")
     if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (is_file raises on a long name)
         return path
     if path.name in bundled_worlds():
@@ -135,6 +142,7 @@ def load_document(written: Document, settings: Mapping[str, Any] | None = None) 
     data["conditions"] = _conditions(data.get("conditions", DEFAULT_CONDITIONS))
 
     world = validated(World, data, document)
+    world = _with_views_to_suit(world)
     check_world(world, document)
     world._document = document
     return world
@@ -155,6 +163,8 @@ def _task(data: dict[str, Any], diagonal: float, document: Document) -> Task:
     written = data.get("task", {})
     defaults = {"radius": GOAL_RADIUS * diagonal, "speed": TOP_SPEED * diagonal, "max_steps": 1}
     task = validated(Task, defaults | written if isinstance(written, dict) else written, document, ("task",))
+    if not (task.goal_view or isinstance(task.goal, str) or "outbound" in written):
+        task = task.model_copy(update={"outbound": 0})  # a way out would start on the goal, in full view
     if "max_steps" in written:
         return task
     conditions = data["conditions"].values() if isinstance(data["conditions"], dict) else ()
@@ -164,6 +174,14 @@ def _task(data: dict[str, Any], diagonal: float, document: Document) -> Task:
     crossings = 6 if detours else 3
     steps = min(crossings * diagonal / task.speed, limits.STEPS)
     return task.model_copy(update={"max_steps": math.ceil(round(steps, 6))})
+
+
+def _with_views_to_suit(world: World) -> World:
+    """Among very many landmarks the default is fewer views, each of which tells more."""
+    experience, most = world.experience, _USUAL_SIGHTINGS // max(world.cue_count, 1)
+    if "views" in experience.model_fields_set or experience.views <= most:
+        return world
+    return world.model_copy(update={"experience": experience.model_copy(update={"views": most})})
 
 
 def _conditions(written: Any) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from navsim.world import limits
-from navsim.world.document import Document, Key
+from navsim.world.files.document import Document, Key
 from navsim.world.schema import Landmark, Location, Place
 from navsim.world.validation import validated
 

@@ -186,3 +186,13 @@ class WorldSettings(Settings):
     agents: Annotated[tuple[Name, ...], Field(min_length=1)] = DEFAULT_AGENTS
     parameters: dict[Name, dict[str, Any]] = {}
     conditions: Annotated[dict[Name, Condition], Field(min_length=1, max_length=limits.CONDITIONS)]
+
+    @property
+    def cue_count(self) -> int:
+        """How many things an agent can take bearings to: the landmarks, and both edges of each card."""
+        return len(self.landmarks) + 2 * len(self.cards)
+
+    def as_learned(self) -> str:
+        """Text that is equal for worlds that differ only in what comes after learning."""
+        after = dict.fromkeys(("name", "agents", "parameters", "conditions", "outline"), True)
+        return self.model_dump_json(exclude=after | {"task": {"arrival", "outbound", "max_steps"}})

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from navsim.errors import suggest
-from navsim.world.document import Document, Key
+from navsim.world.files.document import Document, Key
 
 Model = TypeVar("Model", bound=BaseModel)
 

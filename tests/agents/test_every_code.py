@@ -43,6 +43,11 @@ class TestEveryCode:
     def test_it_is_exported_under_its_name(self, name):
         assert getattr(navsim.agents, CODES[name].__name__)().name == name
 
+    def test_a_run_states_the_settings_that_it_was_made_with(self, name):
+        code = CODES[name](**({"updates": 1} if "updates" in CODES[name]().settings() else {}))
+        run = navsim.compare(WORLD, [code], "standard", episodes=1, seeds=1, record=0)
+        assert run.agents[name]["settings"] == code.settings()
+
     def test_it_beats_chance(self, name):
         success = mean_scores(run_trial(trained(name), WORLD, 0, None, 60).columns)["success"]
         assert success < 0.2 if name == "random" else success > 0.5
@@ -55,6 +60,16 @@ class TestEveryCode:
     @pytest.mark.parametrize("condition", CONDITIONS)
     def test_it_stays_finite(self, name, condition):
         assert np.isfinite(ends(trained(name), condition)).all()
+
+    def test_a_lesion_leaves_the_way_out_alone(self, name):
+        plain, lesioned = (run_trial(trained(name), WORLD, 0, each, 6, 6, True).trips for each in (None, "lesion"))
+        for before, after in zip(plain, lesioned, strict=True):
+            out = slice(before.release)
+            np.testing.assert_allclose(after.believed_goal[out], before.believed_goal[out], atol=1e-4)
+            if "activity" in after.signals:
+                silent = np.isnan(after.signals["activity"])
+                assert (silent[out] == np.isnan(before.signals["activity"][out])).all()
+                assert silent[after.release].sum() == round(trained(name).units / 4)
 
     def test_a_lesion_silences_its_share_of_the_units(self, name):
         if units := trained(name).units:

@@ -5,13 +5,13 @@ import pytest
 
 import navsim
 from navsim.agents import Elman, OpticFlow, Swimmers, ValueUnit
-from navsim.agents.practice_trips import practice_trips, stride_of
+from navsim.agents.parts.practice_trips import practice_trips, stride_of
 from navsim.analysis.scores import mean_scores
 from navsim.sim.experience import gather_experience
-from navsim.study.stillness import errors_while_still
+from navsim.study.protocols.stillness import errors_while_still
+from navsim.study.protocols.water_maze import escape_latencies
 from navsim.study.training import train
 from navsim.study.trial import run_trial
-from navsim.study.water_maze import escape_latencies
 
 BRISK = {"experience.views": 5000, "task.outbound": 10, "task.max_steps": 20, "task.speed": 90, "task.radius": 80}
 ALBERTA = navsim.load_world("alberta", BRISK)

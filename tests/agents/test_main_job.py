@@ -8,7 +8,6 @@ import navsim
 from navsim.agents import PlaceCell, ValueUnit
 from navsim.agents.policy import Policy
 from navsim.analysis.scores import mean_scores
-from navsim.cells.ring import Ring
 from navsim.sim.experience import gather_experience
 from navsim.study.training import train
 from navsim.study.trial import run_trial
@@ -118,13 +117,15 @@ def test_a_lesion_silences_its_share_and_retraining_helps(codes):
     assert navsim.policy("head_direction", condition="lesion").code.alive.sum() == 96
 
 
-def test_the_ring_is_an_attractor_that_integrates_turns():
-    ring, none = Ring(64), np.zeros(1)
-    rates = np.random.default_rng(0).dirichlet(np.ones(64), 1)
-    for _ in range(40):
-        rates = ring.step(rates, none, none, none)
-    before = ring.vector(rates)
-    assert (rates > rates.max() / 2).mean() * 360 == pytest.approx(58, abs=6)
-    for _ in range(50):
-        rates = ring.step(rates, np.array([0.03]), none, none)
-    assert ring.vector(rates) == pytest.approx(before * np.exp(1.5j), abs=1e-6)
+def test_retraining_keeps_a_modular_networks_modules_apart():
+    world = ALBERTA.changed({"experience.views": 500, "conditions.healed": {"lesion": 0.25, "retrain": True}})
+    code = navsim.policy(ValueUnit(modular=True, taught="both", units=16, updates=50), world, condition="healed").code
+    direction, _, distance = code.network.output_weights.T != 0
+    assert (direction ^ distance).tolist() == code.alive.tolist()
+
+
+def test_a_goal_that_is_never_viewed_is_not_where_the_episode_starts():
+    env = gymnasium.make(ID, world=ALBERTA.changed({"task.goal": [50, 80], "task.goal_view": False}))
+    observation, info = env.reset(seed=0)
+    assert observation["homing"].item() == 1
+    assert np.linalg.norm(info["position"] - info["goal"]) > 100

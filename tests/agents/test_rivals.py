@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import navsim
@@ -14,7 +14,6 @@ from navsim.errors import InputError
 
 TRIANGLE = np.exp(2j * np.pi * np.arange(3) / 3)
 seeds = given(st.integers(0, 2**32))
-repeatably = settings(max_examples=25, derandomize=True, deadline=None)
 
 
 def view(place, landmarks, measurement=0.0):
@@ -26,7 +25,6 @@ def points(seed, count):
     return np.random.default_rng(seed).uniform(-1, 1, (count, 2)) @ [1, 1j]
 
 
-@repeatably
 @seeds
 def test_exact_bearings_cross_at_the_goal(seed):
     here, goal = 0.3 * points(seed, 2)
@@ -34,7 +32,6 @@ def test_exact_bearings_cross_at_the_goal(seed):
     assert crossing[0] == pytest.approx(goal - here, abs=1e-3)
 
 
-@repeatably
 @seeds
 def test_the_average_landmark_vector_never_points_away(seed):
     """It is the gradient of a convex function with its minimum at the goal."""
@@ -95,3 +92,10 @@ def test_a_bare_rectangle_is_ambiguous_only_to_the_disoriented():
 def test_a_code_says_why_a_world_does_not_suit_it(world, agent, message):
     with pytest.raises(InputError, match=message):
         make_codes(navsim.load_world(world), [agent])
+
+
+def test_a_lost_channel_leaves_the_stored_view_too():
+    world, code = navsim.load_world("alberta", {"experience.views": 2000}), AverageLandmarkVector
+    codes = [code(updates=100), code(updates=100, matched=False).named("as published")]
+    matched, published = navsim.compare(world, codes, "lesion", episodes=20, seeds=1).summary["direction_error"]
+    assert published == pytest.approx(matched)

@@ -6,7 +6,7 @@ import pytest
 import navsim
 from navsim.agents import ValueUnit
 from navsim.agents.catalogue import make_codes
-from navsim.agents.reckoning import reckoned
+from navsim.agents.parts.reckoning import reckoned
 from navsim.analysis.scores import mean_scores
 from navsim.errors import InputError
 from navsim.sim.experience import Experience, Walks, gather_experience
@@ -45,13 +45,6 @@ def test_it_gets_home_in_alberta():
     assert mean_scores(run_trial(code, world, 0, "carried", 200).columns)["spl"] > 0.85
 
 
-@pytest.mark.parametrize(
-    ("changes", "remedy"),
-    [
-        ({"task.goal": [0, 0], "task.goal_view": False}, "Set task.goal_view"),
-        ({"experience.avoid": [(0, 0), (99, 0), (0, 99)]}, "Remove experience.avoid"),
-    ],
-)
-def test_it_refuses_worlds_that_need_a_teacher(changes, remedy):
-    with pytest.raises(InputError, match=remedy):
-        make_codes(navsim.load_world("alberta", changes), [pupil()])
+def test_it_refuses_a_goal_that_only_a_teacher_could_show_it():
+    with pytest.raises(InputError, match=r"Set task\.goal_view"):
+        make_codes(navsim.load_world("alberta", {"task.goal": [0, 0], "task.goal_view": False}), [pupil()])

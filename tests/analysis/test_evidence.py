@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_t
 
+from navsim.analysis.correlation import standardised
 from navsim.analysis.evidence import _log_likelihood, planted_units, weigh_evidence
-from navsim.analysis.weights import standardised
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 0.3)])

@@ -7,8 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from navsim.analysis import maps, weights
+from navsim.analysis.correlation import correlation
 from navsim.analysis.viewpoints import fit_viewpoints
-from navsim.networks import published as paper
+from navsim.networks.pairs import published as paper
 
 WORLDS = Path(__file__).parents[2] / "worlds"
 RATINGS = np.loadtxt(WORLDS / "alberta_ratings.csv", delimiter=",", skiprows=1, usecols=range(1, 14))
@@ -30,10 +31,10 @@ def test_tables_1_and_2_come_back_from_the_rebuilt_weights():
 
 def test_table_3():
     spaces = paper.TABLE2_WEIGHT_SPACES
-    r = weights.correlation(spaces, cosines(DEGREES))
+    r = correlation(spaces, cosines(DEGREES))
     assert_allclose(r[CLEAR_OF_CITIES], paper.TABLE3_R[CLEAR_OF_CITIES], atol=0.005)
-    assert_allclose(weights.correlation(spaces, cosines(INFERRED)), paper.TABLE3_R, atol=0.04)
-    without_banff = weights.correlation(spaces[2, 1:], cosines(INFERRED)[2, 1:])
+    assert_allclose(correlation(spaces, cosines(INFERRED)), paper.TABLE3_R, atol=0.04)
+    without_banff = correlation(spaces[2, 1:], cosines(INFERRED)[2, 1:])
     assert without_banff == pytest.approx(paper.TABLE3_R_UNIT3_WITHOUT_BANFF, abs=0.01)
 
 

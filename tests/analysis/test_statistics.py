@@ -7,18 +7,19 @@ from navsim.analysis.alignment import rigid_motion
 from navsim.analysis.claims import conclusion, greater, judge, measured, within
 from navsim.analysis.scores import paired_differences, spl
 from navsim.analysis.statistics import nested_interval, r_squared_interval, seed_interval, share_interval
-from navsim.analysis.verdict import verdict
+from navsim.analysis.verdict import standings
 
 
 def coverage(intervals, truth):
     return np.mean([interval.low <= truth <= interval.high for interval in intervals])
 
 
-@pytest.mark.parametrize("between_seeds", [0, 0.1, 1])
+@pytest.mark.parametrize("between_seeds", [0, 0.1, 0.2, 0.3, 1])
 def test_intervals_over_three_seeds_cover_the_truth(between_seeds):
     rng = np.random.default_rng(0)
     samples = rng.normal(size=(1000, 3, 100)) + between_seeds * rng.normal(size=(1000, 3, 1))
-    assert 0.9 < coverage(map(nested_interval, samples), 0) < 0.99
+    assert coverage(map(nested_interval, samples), 0) > 0.935
+    assert np.mean([nested_interval(each + 4 * between_seeds + 0.4).p < 0.05 for each in samples]) > 0.8  # power
 
 
 def test_one_seed_gives_the_ordinary_t_interval():
@@ -29,15 +30,16 @@ def test_one_seed_gives_the_ordinary_t_interval():
 
 def test_r_squared_intervals_cover_the_truth():
     truth, error = np.random.default_rng(0).normal(size=(2, 400, 3, 200))
-    assert 0.92 < coverage(map(r_squared_interval, truth, truth + 0.5 * error), 0.75) < 0.99
+    assert 0.94 < coverage(map(r_squared_interval, truth, truth + 0.5 * error), 0.75) < 1
 
 
 def test_a_perfect_score_is_not_certain():
     assert share_interval(np.ones((3, 10)))[:3] == pytest.approx((1, 30 / (30 + 1.96**2), 1), abs=1e-3)
 
 
-def test_bootstrap_intervals_over_six_seeds_cover_the_truth():
-    assert 0.88 < coverage(map(seed_interval, np.random.default_rng(0).normal(size=(300, 6))), 0) < 0.99
+@pytest.mark.parametrize("seeds", [3, 6])
+def test_intervals_over_a_few_seeds_cover_the_truth(seeds):
+    assert 0.92 < coverage(map(seed_interval, np.random.default_rng(0).normal(size=(400, seeds))), 0) < 0.98
 
 
 def test_spl_follows_its_definition():
@@ -59,7 +61,7 @@ def test_the_verdict_rests_on_paired_differences():
         for name, path in paths.items()
     ).assign(condition="plain", shortest_length=0.8)
     summary = episodes.assign(spl=spl(episodes)).groupby(["agent", "condition"], as_index=False).mean()
-    sentence = verdict(summary, paired_differences(episodes, list(paths)), list(paths))["plain"]
+    sentence = standings(summary, paired_differences(episodes, list(paths)), list(paths), {})["plain"].sentence()
     assert "cannot be told apart" in sentence.split(";")[0]
     assert "ahead of c" in sentence
     assert sentence.endswith("d is lost.")

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from navsim.analysis.correlation import correlation
 from navsim.analysis.viewpoints import MODELS, SEARCHES, fit_viewpoints
-from navsim.analysis.weights import bearing_cosines, correlation
+from navsim.analysis.weights import bearing_cosines
 from navsim.errors import InputError
 
 PLACES = np.random.default_rng(1).uniform(0, 100, (15, 2))

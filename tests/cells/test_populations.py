@@ -10,7 +10,7 @@ import navsim
 from navsim import cells
 from navsim.analysis import angle_error, find_fields
 from navsim.cells.ring import Ring
-from navsim.sim.scene import Scene
+from navsim.sim.tracks.scene import Scene
 
 KINDS = [getattr(cells, name) for name in cells.__all__ if name.endswith("Cells")]
 POSTS = [{"name": "a", "x": 0.2, "y": 0.1}, {"name": "b", "x": 0.0, "y": 0.3}]
@@ -194,6 +194,15 @@ def test_an_agents_units_are_recorded_like_cells():
         ring.maps()
 
 
+def test_a_code_is_led_step_by_step_only_if_it_carries_something_between_steps():
+    world = navsim.load_world("alberta", {"experience.views": 500, "senses.compass": False})
+    by_eye = cells.AgentUnits(world, navsim.policy(navsim.agents.OpticFlow(units=16), world))
+    with pytest.raises(navsim.InputError, match="the way it came"):
+        by_eye.maps()
+    self_taught = navsim.agents.ValueUnit(teacher="path_integration", units=4, updates=5)
+    assert cells.AgentUnits(world, navsim.policy(self_taught, world)).maps(bins=5).coverage == 1
+
+
 @pytest.mark.parametrize(
     "misuse",
     [
@@ -202,6 +211,7 @@ def test_an_agents_units_are_recorded_like_cells():
         lambda: cells.PlaceCells(BOX, width=np.nan),
         lambda: cells.PlaceCells(BOX).rates(np.zeros((5, 3))),
         lambda: cells.PlaceCells(BOX).rates(navsim.forage("alberta", 5)),
+        lambda: cells.PlaceCells(BOX).rates(navsim.forage("cylinder", 5)),
         lambda: cells.PlaceCells(BOX).maps("moevd"),
         lambda: cells.GridCells(BOX, scales=[0.3, 0]),
         lambda: cells.LandmarkVectorCells({"arena": {"shape": "circle", "diameter": 1}}),

@@ -12,8 +12,8 @@ from navsim.agents.catalogue import make_codes
 from navsim.agents.place_cell import PlaceCell
 from navsim.cli.check import suits_its_agents
 from navsim.world.bundled import SCHEMA, TEMPLATE, WORLDS
-from navsim.world.document import read_document
 from navsim.world.editor_schema import editor_schema
+from navsim.world.files.document import read_document
 
 ROOT = Path(__file__).parents[2]
 EDITOR = Draft202012Validator(json.loads(SCHEMA.read_bytes()))
@@ -65,7 +65,7 @@ def test_a_world_that_check_passes_unasked_does_suit_its_agents():
 
 @pytest.fixture
 def earlier(cli, monkeypatch):
-    monkeypatch.setattr("navsim.view.report.write_run_report", lambda *_: None)
+    monkeypatch.setattr("navsim.view.report.run.write_run_report", lambda *_: None)
     world = navsim.load_world("alberta", {"experience.views": 500, "senses.bearing_noise": 7})
     agents = ["random", PlaceCell(units=9, updates=5).named("few")]
     return navsim.save_run(navsim.compare(world, agents, ["haze"], episodes=4, seeds=2, seed=5, record=1), "first")

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from navsim.study.storage import new_folder, read_csv, write_csv
+from navsim.study.storage.files import read_csv, write_csv
+from navsim.study.storage.folders import new_folder
 
 SMALL = ["box", "--agents", "ideal_observer,head_direction", "--conditions", "standard", "--episodes", 5, "--seeds", 1]
 SMALL += ["--jobs", 1, "--set", "experience.views=500"]
@@ -35,7 +37,7 @@ def test_an_interrupted_run_leaves_nothing(cli, monkeypatch, fault):
     def fail(*_, **__):
         raise fault
 
-    monkeypatch.setattr("navsim.study.run_folder.write_json", fail)
+    monkeypatch.setattr("navsim.study.storage.run_folder.write_json", fail)
     assert cli("run", *SMALL, "--out", "here")[0] != 0
     assert not list(Path("here").iterdir())
 
@@ -88,3 +90,18 @@ def test_both_module_commands_refuse_a_missing_file_without_a_traceback(module, 
     done = subprocess.run([sys.executable, "-m", *module, "gone.yaml"], capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 2
     assert done.stderr.startswith("Error: gone.yaml: cannot be read")
+
+
+def test_a_run_is_saved_even_if_it_cannot_be_printed(cli, monkeypatch):
+    def closed_pipe(result):
+        raise OSError("the pipe is closed")
+
+    monkeypatch.setattr("navsim.cli.run.print_run", closed_pipe)
+    assert cli("run", *SMALL, "--out", "here")[0] == 1
+    assert len(pd.read_csv("here/episodes.csv")) == 10
+
+
+def test_a_name_that_the_terminal_cannot_show_stops_nothing():
+    command = [sys.executable, "-m", "navsim", "check", "box", "--set", "name=Łódź"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert done.stdout.decode("cp1252").startswith("?ód? is a valid world")

@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 from itertools import repeat
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 from navsim.cells.sensory_fields import SensoryFields
+from navsim.networks.clusters import clusters
 from navsim.networks.layer import Layer
 from navsim.networks.mirror import mirror
 from navsim.networks.network import Network, robust_error, squared_error
@@ -24,16 +26,11 @@ def models(rng):
 
 @pytest.mark.parametrize("cost", [squared_error, robust_error(0.5)])
 @pytest.mark.parametrize(("model", "inputs"), list(models(np.random.default_rng(0))))
-def test_gradients_match_finite_differences(model, inputs, cost):
-    targets, step = np.random.default_rng(1).normal(size=(20, 2)), 2e-3
+def test_gradients_match_finite_differences(model, inputs, cost, slopes_by_nudging):
+    targets = np.random.default_rng(1).normal(size=(20, 2))
     for weights, slopes in zip(model.arrays, model.gradient(inputs, targets, cost)[1].arrays, strict=True):
-        for index in np.ndindex(weights.shape):
-            costs = []
-            for nudge in (step, -step):
-                weights[index] += nudge
-                costs.append(model.gradient(inputs, targets, cost)[0])
-                weights[index] -= nudge
-            assert slopes[index] == pytest.approx((costs[0] - costs[1]) / (2 * step), abs=3e-5, rel=1e-3)
+        numerical = slopes_by_nudging(weights, lambda: model.gradient(inputs, targets, cost)[0])
+        assert slopes == pytest.approx(numerical, abs=3e-5, rel=1e-3)
 
 
 def test_units_follow_their_equations():
@@ -64,3 +61,15 @@ def test_a_read_out_recovers_a_linear_map_and_ignores_silent_units():
     activity = np.random.default_rng(0).random((100, 3)) * [1, 1, 0]
     weights, bias = fit_readout(activity, activity @ [[2], [-1], [5]] + 3, ridge=1e-10)
     assert [*weights[:, 0], *bias] == pytest.approx([2, -1, 0, 3], abs=1e-6)
+
+
+@pytest.mark.parametrize(("points", "count"), [(3000, 7), (700, 128), (5, 9)])
+def test_clusters_are_those_of_scipys_k_means(points, count):
+    from scipy.cluster.vq import kmeans2, vq
+
+    places = np.random.default_rng(0).random((points, 2))
+    sample = places[: 100 * count]
+    first = sample[np.random.default_rng(1).choice(len(sample), count, replace=points < count)]
+    with warnings.catch_warnings(action="ignore"):  # of empty clusters
+        expected = vq(places, kmeans2(sample, first, iter=20, minit="matrix")[0])[0]
+    assert (clusters(places, count, np.random.default_rng(1)).toarray() == np.eye(count)[:, expected]).all()

@@ -10,7 +10,7 @@ from navsim.networks.network import Network, robust_error, squared_error
 from navsim.networks.reward_penalty import RewardPenalty
 from navsim.networks.search import annealing, evolution, search
 from navsim.networks.training import train
-from navsim.study.learning.rules import RULES, learn_by
+from navsim.study.protocols.learning_rules import RULES, learn_by
 
 INPUTS = np.float32([[0, 0], [0, 1], [1, 0], [1, 1]])
 AND, XOR = np.float32([[0], [0], [0], [1]]), np.float32([[0], [1], [1], [0]])

@@ -42,6 +42,7 @@ def assert_is_the_line(track):
         (CLEAN.replace("\n", "\r\n"), {"encoding": "utf-8-sig"}),
         (CLEAN.replace(",", "\t"), {"encoding": "utf-16"}),
         (CLEAN.replace(",", " "), {}),
+        (table("# time x y phase", lambda i: f"{i / 2} 0.{i + 1} 0.25 {70 * i}"), {}),
         ("Séance 3\n\n" + CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\n;;\n"), {"encoding": "cp1252"}),
         (table("Y (cm),note,Pos_X (cm),Time [ms]", lambda i: f"25,ok,{10 + 10 * i},{500 * i}"), {}),
         (table("Trial time,X center,Y center\ns,cm,cm", lambda i: f"{i / 2},{10 + 10 * i},25"), {}),
@@ -165,3 +166,47 @@ def test_any_file_gives_a_sound_track_or_a_clear_error(tmp_path_factory, header,
         assert np.isfinite([track.heading, track.speed, track.duration]).all()
         assert (np.diff(track.time) > 0).all()
         assert (abs(track.position - 0.5) < 0.5).all()
+
+
+def as_table(header, *columns):
+    rows = np.column_stack(columns).tolist()
+    return table(header, lambda step: ",".join(map(str, rows[step])), len(rows))
+
+
+@pytest.mark.filterwarnings("ignore:.*moved inside")
+@pytest.mark.parametrize("lost", [0, -1, 1023])
+def test_a_trackers_mark_for_a_lost_animal_is_no_place(load, lost):
+    true = navsim.forage(BOX, 3000)
+    pixels = true.position * 300 + [200, 100]
+    clean = load(as_table("time,x,y", true.time, pixels), units="fit")
+    pixels[10::33] = pixels[1001:1006] = lost
+    with pytest.warns(UserWarning, match=f"missing positions: {(pixels[:, 0] == lost).sum()}"):
+        track = load(as_table("time,x,y", true.time, pixels), units="fit")
+    assert track.position == pytest.approx(clean.position, abs=0.03)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_animal_may_really_pass_through_the_origin(load):
+    x = np.array([-0.2, -0.1, 0, 0, 0.1, *0.2 + 1e-4 * (np.arange(50) % 2)])
+    assert load(as_table("time,x,y", np.arange(len(x)), x, 0 * x), "cylinder").position[:, 0] == pytest.approx(x)
+
+
+def test_a_frame_rate_does_not_replace_a_clock_that_says_more(load):
+    assert_is_the_line(load(as_table("t,x,y", np.arange(5), LINE), fps=2))
+    assert load(as_table("t,x,y", [500, 500, 501, 501, 502], LINE), fps=2).time == pytest.approx(500 + np.arange(5) / 2)
+    with pytest.raises(navsim.InputError, match="a clock of its own"):
+        load(as_table("t,x,y", [0, 0.5, 1, 40, 40.5], LINE), fps=2)
+
+
+def test_radians_are_not_read_as_degrees(load):
+    true = navsim.forage(BOX, 2000)
+    for heading in (np.unwrap(true.heading), np.where(np.arange(2000) % 50, true.heading, -999)):
+        with pytest.raises(navsim.InputError, match="radians"):
+            load(as_table("time,x,y,hd", true.time, true.position, heading))
+    track = load(as_table("time,x,y,head_angle", true.time, true.position, np.degrees(true.heading)))
+    assert track.heading == pytest.approx(true.heading)
+
+
+def test_a_column_called_theta_is_left_out_with_a_warning(load):
+    with pytest.warns(UserWarning, match="rename it 'heading'"):
+        assert_is_the_line(load(as_table("t,x,y,theta", np.arange(5) / 2, LINE, 70 * np.arange(5))))

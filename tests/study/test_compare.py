@@ -21,7 +21,7 @@ def run():
 def test_a_policy_in_the_public_environment_repeats_compare(run, agent, condition):
     policy = navsim.policy(agent, BOX, seed=4, condition=condition)
     env = gymnasium.make("navsim:navsim/Homing-v0", world=BOX, condition=condition)
-    for row in run.episodes.query("agent == @agent and condition == @condition and seed == 4").itertuples():
+    for row in run.episodes.query("agent == @agent and condition == @condition and seed == 4")[::-1].itertuples():
         observation, _ = env.reset(seed=navsim.episode_seed(4, row.episode))
         policy.reset()
         terminated = truncated = False
@@ -108,3 +108,15 @@ class Lost(Code):
 def test_a_bad_request_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         navsim.compare(BOX, **arguments)
+
+
+def test_a_code_without_units_gets_no_credit_for_surviving_a_lesion():
+    class Unitless(navsim.agents.MultipleBearings):
+        def learn(self, experience, rng):
+            super().learn(experience, rng)
+            self.units = 0
+
+    world = BOX.changed({"conditions.lesion.lesion": 1.0})
+    run = navsim.compare(world, [Unitless(updates=50), "head_direction"], "lesion", episodes=12, seeds=1, record=0)
+    assert run.summary["success"][0] > 0.3
+    assert run.verdict["lesion"] == "head_direction is lost; unitless has no units to lesion."

@@ -5,7 +5,7 @@ import navsim
 from navsim.agents import HeadDirection
 from navsim.errors import InputError
 from navsim.sim.experience import wander
-from navsim.study.heading import ring_shifts
+from navsim.study.protocols.heading import ring_shifts
 from navsim.study.training import train
 
 NO_COMPASS = {"senses": {"compass": False}, "dark": True}

@@ -1,9 +1,11 @@
 """format_1/ is a run as navsim 0.1.0 saved it, less its report. Every later version must open it: never remake it."""
 
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import navsim
@@ -28,3 +30,15 @@ def test_it_can_be_played_and_repeated(cli):
     assert cli("play", FOLDER, "--save", "trip.gif", "--speed", 16)[0] == 0
     assert cli("run", FOLDER / "run.json", "--jobs", 1, "--out", "again")[0] == 0
     assert len(navsim.load_run("again").episodes) == 12
+
+
+def test_every_stored_file_states_its_format(tmp_path):
+    folder = navsim.save_run(navsim.load_run(FOLDER), tmp_path)
+    read = {
+        ".csv": lambda file: pd.read_csv(file)["format_version"],
+        ".npz": lambda file: [np.load(file)["format"].item()],
+        ".json": lambda file: [json.loads(file.read_bytes())["format"]],
+    }
+    stored = [file for file in folder.iterdir() if file.name not in ("report.html", "figures")]
+    assert {version for file in stored for version in read[file.suffix](file)} == {1}
+    pd.testing.assert_frame_equal(navsim.load_run(folder).episodes, navsim.load_run(FOLDER).episodes)

@@ -7,11 +7,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from filelock import FileLock
 
-from navsim import InputError
+from navsim import Code, Estimate, InputError
 from navsim.experiment import Experiment, homing, load_experiment, run_experiment
 from navsim.study.sweep import job as job_module
 from navsim.study.sweep.discovery import bundled_experiments
@@ -48,7 +49,6 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def run(out="out", jobs=1, **options):
-        sys.modules.pop("toy_helper", None)
         return run_experiment(load_experiment(str(tmp_path / "toy.py")), tmp_path / out, jobs=jobs, **options)
 
     return run
@@ -67,7 +67,7 @@ def wait_for_jobs(folder, count):
 
 def test_a_script_leaves_results_claims_and_a_report(toy):
     findings = toy()
-    assert pd.read_csv(findings.folder / "results.csv").columns.tolist() == ["x", "seed", "measure", "value"]
+    assert table(findings).startswith(b"x,seed,measure,value,format_version\n")
     claims = pd.read_csv(findings.folder / "claims.csv")
     assert claims.columns[:5].tolist() == ["claim", "source", "published", "measured", "verdict"]
     assert (claims.measured[0], claims.verdict[0]) == (pytest.approx(18 * 0.025 * 2**0.5), "supported")
@@ -96,6 +96,42 @@ def test_a_changed_file_reuses_nothing(toy, tmp_path, file, old, new):
     assert table(after) != before
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_module_that_only_the_measure_imports_is_watched_too(toy, tmp_path, jobs):
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab/gain.py").write_text("from .base import SCALE\n")
+    lazy = SCRIPT.replace("from toy_helper import SCALE\n", "")
+    (tmp_path / "toy.py").write_text(lazy.replace("    time.sleep", "    from lab.gain import SCALE\n    time.sleep"))
+    rises = []
+    for scale in (1, 30):
+        (tmp_path / "lab/base.py").write_text(f"SCALE = {scale}\n")
+        rises.append(toy(jobs=jobs).claims["measured"][0])
+    assert rises[1] == pytest.approx(30 * rises[0])
+
+
+def test_a_variable_that_the_measure_reads_is_watched(tmp_path):
+    notebook = {"__name__": "__main__"}
+    exec("def gain(): return SETTINGS['gain']\ndef measure(job): return {'y': gain()}", notebook)
+    experiment = Experiment(question="?", factors={}, seeds=1, measure=notebook["measure"])
+    for gain, reused in ((1, 0), (2, 0), (1, 1)):
+        notebook["SETTINGS"] = {"gain": gain}
+        findings = run_experiment(experiment, tmp_path, jobs=1)
+        assert (findings.results.of("y").item(), findings.reused) == (gain, reused)
+
+
+def test_two_codes_of_one_name_are_told_apart(tmp_path):
+    def version(distance):
+        class Mine(Code):
+            def estimate(self, now, memory):
+                return Estimate(np.full(now.count, distance), np.zeros(now.count))
+
+        return {"agent": Mine()}
+
+    experiment = Experiment(question="?", factors={"version": {"old": version(0.0), "new": version(9.0)}})
+    errors = run_experiment(experiment, tmp_path, size="tiny", jobs=1).results.summary("distance_error")["mean"]
+    assert errors[1] > 10 * errors[0]
+
+
 def test_another_navsim_reuses_nothing(toy, monkeypatch):
     toy()
     for module in ("running", "execution"):
@@ -113,7 +149,6 @@ def test_a_damaged_job_file_is_computed_again(toy):
 
 def test_a_failed_job_is_reported_and_loses_no_other(toy, cli, monkeypatch):
     monkeypatch.setenv("TOY_FAILS", "4")
-    sys.modules.pop("toy_helper", None)
     status, _, errors = cli("experiment", "toy.py", "--jobs", 1, "--out", "out")
     assert status == 1
     assert "x=4, seed=2: ValueError: this one fails" in errors

@@ -3,8 +3,8 @@ import pytest
 
 import navsim
 from navsim import Code, Estimate
-from navsim.view.pen import Pen
-from navsim.view.window import pygame
+from navsim.view.playback.pen import Pen
+from navsim.view.playback.window import pygame
 
 HOSTILE = ["<script>", "$x^$", "=1+1", "Zürich"]
 
@@ -106,7 +106,7 @@ class Desk:
         self.drag(pixel, pixel, button)
 
     def pixel(self, *place):
-        return self.player.scene.camera.pixels(np.array(place))
+        return self.player.map.camera.pixels(np.array(place))
 
 
 @pytest.fixture

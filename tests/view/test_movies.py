@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from navsim.view.playback.window import pygame
 from navsim.view.style import GOAL
-from navsim.view.window import pygame
 
 SMALL = ("--size", "640x400", "--speed", 8)
 

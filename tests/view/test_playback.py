@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 import navsim
 from navsim import InputError
-from navsim.view.camera import Camera
-from navsim.view.ground import Ground
-from navsim.view.pen import Pen
 from navsim.view.playback import Playback
-from navsim.view.scene import Scene
-from navsim.view.window import SMALLEST, pygame
+from navsim.view.playback.camera import Camera
+from navsim.view.playback.ground import Ground
+from navsim.view.playback.map_view import MapView
+from navsim.view.playback.pen import Pen
+from navsim.view.playback.window import SMALLEST, pygame
 from navsim.world.bundled import bundled_worlds
 
 
@@ -68,9 +68,9 @@ def test_zoom_pan_and_back(desk):
     whole, before = desk.look(), desk.pixel(1, 1)
     desk.drag((300, 300), (340, 280))
     assert desk.pixel(1, 1) - before == pytest.approx((40, -20))
-    scale = desk.player.scene.camera.scale
+    scale = desk.player.map.camera.scale
     desk.send(pygame.MOUSEWHEEL, y=2)
-    assert desk.player.scene.camera.scale == pytest.approx(1.44 * scale)
+    assert desk.player.map.camera.scale == pytest.approx(1.44 * scale)
     desk.press(*[pygame.K_z] * 20)
     assert (desk.look() != whole).any()
     desk.press(pygame.K_0)
@@ -136,7 +136,7 @@ def test_a_lesion_crosses_out_its_units_from_release(desk):
 @pytest.mark.parametrize("name", bundled_worlds())
 def test_every_bundled_world_has_its_names_clear_of_each_other(name, size):
     world, unit = navsim.load_world(name), size[1] / 620
-    scene = Scene(world, world.condition(None))
+    scene = MapView(world, world.condition(None))
     scene.fit(size, unit)
     boxes = [box for _, box in Ground(world, world.condition(None), scene.camera, size, unit).over]
     names = boxes[len(world.landmarks) :]

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 import navsim
 from navsim import InputError
 from navsim.view import code_figures, figures, report
-from navsim.view.prose import answer, methods
+from navsim.view.report.prose import answer, methods
 
 
 def texts(svg):
@@ -63,8 +63,9 @@ def test_the_answer_follows_the_results(run, successes, sentence):
         for condition, pair in successes.items()
         for agent, success in zip("ab", pair, strict=True)
     ]
-    agents = {name: {"reference": False} for name in "ab"}
-    assert answer(replace(run, agents=agents, episodes=pd.concat(tables))) == sentence
+    agents = {name: {"reference": False, "units": 1} for name in "ab"}
+    world = run.world.changed({"conditions": {"x": {}, "y": {}}})
+    assert answer(replace(run, world=world, agents=agents, episodes=pd.concat(tables))) == sentence
 
 
 def test_the_methods_give_the_real_settings(run):
@@ -98,11 +99,12 @@ def test_plots_work_on_a_users_own_axes_and_save_as_pdf(run, tmp_path):
     sheet.savefig(tmp_path / "sheet.pdf")
 
 
-def test_a_bare_run_has_a_report_and_extras_reach_a_section(world, tmp_path, monkeypatch):
+def test_a_bare_run_has_a_report_and_extras_reach_a_section(world, tmp_path, request):
     def extra(run):
         return report.Section("More", f"It is {run.extras['a/b'].sum()}.", {"more": Figure()})
 
-    monkeypatch.setattr(report, "SECTIONS", [*report.SECTIONS, extra])
+    report.SECTIONS.append(extra)
+    request.addfinalizer(report.SECTIONS.pop)
     run = navsim.compare(world, "random", "standard", episodes=1, seeds=1, record=0)
     folder = navsim.save_run(replace(run, extras={"a/b": np.arange(4)}), tmp_path)
     assert "It is 6." in (folder / "report.html").read_text(encoding="utf-8")

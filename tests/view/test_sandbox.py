@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from navsim.study.sandbox import Sandbox, train_all
+from navsim.view.playback.window import pygame
 from navsim.view.records import TripKey
-from navsim.view.window import pygame
 
 GOAL, START = (0.5, 0.7), (1.5, 0.8)
 

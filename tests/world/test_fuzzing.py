@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 from navsim import InputError, load_run, load_world
 from navsim.cli.options import world_from
-from navsim.study.manifest import read_manifest
+from navsim.study.storage.manifest import read_manifest
 from navsim.world.bundled import TEMPLATE
-from navsim.world.document import read_document
-from navsim.world.track_files import read_recording
+from navsim.world.files.document import read_document
+from navsim.world.files.tracks import read_recording
 
 thoroughly = settings(max_examples=int(os.environ.get("NAVSIM_FUZZ_EXAMPLES", "60")))
 

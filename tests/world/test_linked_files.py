@@ -122,3 +122,60 @@ def test_sizes_and_units_are_read(load):
 def test_what_is_ambiguous_or_too_large_is_refused(load, name, content, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         load(content, name)
+
+
+def landmarks_in(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "places.txt").write_bytes(text.encode(encoding))
+    world = load_world(tmp_path / "places.txt")
+    return world.units, [(mark.name, mark.x, mark.y, mark.size) for mark in world.landmarks]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("# id x y size z\n1 -5 8 2 0.5\n2 4 3 1 1\n", "utf-8"),
+        ("name,x,y,size\n1,−5,8,2\n2,4,3,1\n", "utf-8"),
+        ("name,x,y,size\n1,-5,8,2\n2,4,3,1\n", "utf-16"),
+        ('name,x,y,size,note\n1,-5,8,2,"an oak,\nwith 2 trunks, 3 boughs"\n2,4,3,1,5" wide\n', "utf-8"),
+        (
+            'id,x (m east),Northing (UTM),size,kind,note\n1,-5,8,2,oak,"seen on days\n3, 4, 5, 6, 7"\n2,4,3,1,,\n',
+            "utf-8",
+        ),
+        ("Landmark name,X coordinate [in millimetres],y,size\n1,-5000,8000,2000\n2,4000,3000,1000\n", "utf-8"),
+    ],
+)
+def test_plane_tables_give_the_clean_result(tmp_path, text, encoding):
+    assert landmarks_in(tmp_path, text, encoding) == ("m", [("1", -5, 8, 2), ("2", 4, 3, 1)])
+
+
+def test_greenwich_needs_no_letter(tmp_path):
+    text = "name,lat,lon\nGreenwich,51.48,0\nLondon,51.5,0.12W\n"
+    assert landmarks_in(tmp_path, text) == landmarks_in(tmp_path, text.replace("0.12W", "-0.12"))
+
+
+def test_utf_8_is_not_mistaken_for_a_windows_encoding(tmp_path):
+    text = "name,lat,lon\nCalgary,51.05,-114.07\nEdmonton,53.55,-113.49\nBanff,51.18,-115.57\n"
+    assert landmarks_in(tmp_path, text.replace("-", "−")) == landmarks_in(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('name,x,y,note\na,5,8,\nb,4,4,"deep\nc,3,6,\n', "line 3: a quote mark swallows"),
+        ('name,x,y,note\na,5,8,tree\nb,4,4,"\nc,3,6,"\nd,1,1,\n', "line 3: a quote mark swallows"),
+        ("name,x_ft,y_ft\na,5,8\nb,4,4\n", "'x_ft' is not in km, m, cm or mm"),
+        ("name,X (longitude),Y (latitude)\na,5,8\nb,4,4\n", "call degrees on Earth lat and lon"),
+        ("name,lat,Longitude (degrees_west)\na,51,114\nb,52,113\n", "signs in doubt"),
+        ("name,lat,Lon W\na,51,114\nb,52,113\n", "signs in doubt"),
+        ("name,lat,NS,lon,EW\na,51,N,114,W\nb,52,N,113,W\n", "'NS' leaves the signs in doubt"),
+        ("name,lat,lon\na,51,114 W\nb,52,113\n", "line 3: '113' has no letter"),
+    ],
+)
+def test_what_could_be_misread_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        landmarks_in(tmp_path, text)
+
+
+def test_a_file_named_on_the_command_line_is_found_in_the_current_folder(cli):
+    Path("here.csv").write_text(CLEAN, encoding="utf-8")
+    assert "landmarks: 3," in cli("check", "alberta", "--set", "landmarks=here.csv", "--set", "outline=[]")[1]

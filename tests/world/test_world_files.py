@@ -132,3 +132,12 @@ def test_card_edges_lie_on_the_boundary_and_turn_with_the_card():
     plain, turned = (world.layout(name).landmarks @ [1, 1j] for name in (None, "turned"))
     assert plain == pytest.approx(0.38 * np.exp(1j * np.radians([45, 90, -90, -45])))
     assert turned == pytest.approx(1j * plain)
+
+
+def test_the_default_views_suit_the_most_landmarks_and_too_many_are_refused_on_loading():
+    world = load_world({"landmarks": [{"name": i, "x": i % 40, "y": i // 40} for i in range(1000)]})
+    assert (world.experience.views, load_world("alberta").experience.views) == (10_000, 100_000)
+    assert load_world(world.as_dict()) == world
+    assert world.changed({"experience.views": 35_000}).experience.views == 35_000
+    with pytest.raises(InputError, match="35,000 or fewer"):
+        world.changed({"experience.views": 100_000})

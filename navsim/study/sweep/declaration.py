@@ -8,7 +8,7 @@ from typing import Any, Literal
 from navsim.analysis.claims import Claim
 from navsim.analysis.results import Results
 from navsim.study.sweep.job import Job, homing
-from navsim.study.sweep.provenance import Script
+from navsim.study.sweep.script import Script
 from navsim.world.loading import WorldLike
 
 Size = Literal["full", "quick", "tiny"]

@@ -24,6 +24,7 @@ def bundled_experiments() -> dict[str, str]:
 def load_experiment(name: str) -> "Experiment":
     """A bundled experiment by name, or any script by path."""
     from navsim.study.sweep.declaration import Experiment
+    from navsim.study.sweep.script import forget, neighbours_of
 
     path = Path(name) if name.endswith(".py") else EXPERIMENTS / f"{name}.py"
     if not path.is_file():
@@ -32,6 +33,7 @@ def load_experiment(name: str) -> "Experiment":
         )
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)  # so that the script can import its neighbours, as under `python script.py`
+    forget(neighbours_of(path.resolve()))
     experiment = runpy.run_path(str(path.resolve()), run_name="navsim_script").get("experiment")
     if not isinstance(experiment, Experiment):
         raise InputError(f"{path}: declares no experiment. Add 'experiment = Experiment(...)'.")

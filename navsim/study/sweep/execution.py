@@ -5,6 +5,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,10 +17,10 @@ from threadpoolctl import ThreadpoolController
 from navsim.errors import InputError
 from navsim.study.sweep.job import Job
 from navsim.study.sweep.provenance import navsim_fingerprint
+from navsim.study.sweep.script import Script, forget
 from navsim.study.workers import pool
 
 _CONNECT_SECONDS = 10
-_threads: dict[int, ThreadpoolController] = {}
 
 
 class Outcome(NamedTuple):
@@ -35,6 +36,7 @@ class Task:
     measure: Callable[[Job], Mapping[str, Any]]
     jobs: dict[str, Job]  # by key
     fingerprint: str  # of the navsim that planned them
+    script: Script
 
     def failed(self, error: str) -> list[Outcome]:
         return [Outcome(key, None, error) for key in self.jobs]
@@ -43,8 +45,9 @@ class Task:
 def perform(task: Task) -> list[Outcome]:
     if task.fingerprint != navsim_fingerprint():
         return task.failed("The worker's navsim differs from this one. Install the same version on both.")
+    _forget_older_neighbours(task.script)
     outcomes = []
-    with _thread_pools().limit(limits=1):  # threads change the order of sums, and so the result
+    with _thread_pools(len(sys.modules)).limit(limits=1):  # threads change the order of sums, and so the result
         for key, job in task.jobs.items():
             try:
                 outcomes.append(Outcome(key, _as_json(task.measure(job))))
@@ -53,11 +56,16 @@ def perform(task: Task) -> list[Outcome]:
     return outcomes
 
 
-def _thread_pools() -> ThreadpoolController:
+@lru_cache(1)
+def _forget_older_neighbours(script: Script) -> None:
+    """Once for each script, for the modules that its measure imports as it runs."""
+    forget(script.neighbours)
+
+
+@lru_cache(1)
+def _thread_pools(modules_imported: int) -> ThreadpoolController:
     """Finding the pools takes longer than a small job, so it is done again only after an import."""
-    if len(sys.modules) not in _threads:
-        _threads[len(sys.modules)] = ThreadpoolController()
-    return _threads[max(_threads)]
+    return ThreadpoolController()
 
 
 def _as_json(measures: Mapping[str, Any]) -> str:

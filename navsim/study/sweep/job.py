@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from navsim.agents.catalogue import Agent, make_codes
 from navsim.agents.code import Code
@@ -18,12 +19,10 @@ from navsim.world.loading import World
 
 # Training is most of a sweep's time, so the smaller sizes do this share of each network's updates.
 _EFFORT = {"full": 1.0, "quick": 0.2, "tiny": 0.002}
-_CODES_KEPT = 8
-_trained: dict[str, Code] = {}
 
 
 @dataclass(frozen=True)
-class Cell:
+class Case:
     """One combination of factors, resolved and checked."""
 
     levels: dict[str, Any]  # the columns of results.csv
@@ -39,27 +38,27 @@ class Cell:
 class Job:
     """`job["name"]` is the value of a factor or a setting."""
 
-    cell: Cell
+    case: Case
     seed: int
 
     def __getitem__(self, name: str) -> Any:
-        return self.cell.settings[name]
+        return self.case.settings[name]
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self.cell.settings.get(name, default)
+        return self.case.settings.get(name, default)
 
     @property
     def world(self) -> World:
-        return self.cell.world
+        return self.case.world
 
     @property
     def condition(self) -> str | None:
         """The name, in `world`, of the condition that the `condition` factors make."""
-        return self.cell.condition
+        return self.case.condition
 
     @property
     def episodes(self) -> int:
-        return self.cell.episodes
+        return self.case.episodes
 
     def rng(self) -> np.random.Generator:
         """A fresh generator, the same for every job with this seed, so that jobs stay paired."""
@@ -71,17 +70,12 @@ class Job:
     def trained(self, agent: Agent | None = None, world: World | None = None) -> Code:
         """The job's agent, or another, trained on the job's world, or another. Training is shared between jobs."""
         world = world or self.world
-        code = copy.copy(self.cell.code) if agent is None else make_codes(world, [agent])[0]
+        code = copy.copy(self.case.code) if agent is None else make_codes(world, [agent])[0]
         if code is None:
             raise InputError("The experiment names no agent. Add 'agent' to its factors or settings.")
         if isinstance(updates := getattr(code, "updates", None), int):
-            code.updates = max(round(updates * _EFFORT[self.cell.size]), 1)  # type: ignore[attr-defined]
-        # The class itself is in the key, since a script may be edited and run again in one process.
-        key = digest([training_key(code, world), id(type(code)), self.seed])
-        _trained[key] = _trained.pop(key) if key in _trained else train(code, world, self.seed)
-        if len(_trained) > _CODES_KEPT:
-            del _trained[next(iter(_trained))]
-        return copy.deepcopy(_trained[key])
+            code.updates = max(round(updates * _EFFORT[self.case.size]), 1)  # type: ignore[attr-defined]
+        return copy.deepcopy(_shared_training(code, world, self.seed))
 
     def trial(self, code: Code | None = None, record: int = 0) -> Trial:
         """The job's episodes, in its condition, travelled by its own agent or by the trained `code`."""
@@ -90,8 +84,12 @@ class Job:
 
 def training_key(code: Code, world: World) -> str:
     """Equal for codes and worlds that differ only in what comes after learning."""
-    after = dict.fromkeys(("name", "agents", "parameters", "conditions", "outline"), True)
-    return digest([code, world.model_dump(exclude=after | {"task": {"arrival", "outbound", "max_steps"}})])
+    return digest([code, world.as_learned()])
+
+
+@cached(LRUCache(8), key=lambda code, world, seed: (training_key(code, world), seed))
+def _shared_training(code: Code, world: World, seed: int) -> Code:
+    return train(code, world, seed)
 
 
 def homing(job: Job) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""From a declaration to checked cells. Every mistake that can be found before the work is found here."""
+"""From a declaration to checked cases. Every mistake that can be found before the work is found here."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -13,9 +13,10 @@ import numpy as np
 from navsim.agents.catalogue import make_codes
 from navsim.agents.code import Code
 from navsim.errors import InputError, suggest, whole_number
+from navsim.study.storage.files import FORMAT_COLUMN
 from navsim.study.sweep.declaration import Experiment, Size, at_size
-from navsim.study.sweep.job import Cell, homing
-from navsim.study.sweep.provenance import digest, plain
+from navsim.study.sweep.job import Case, homing
+from navsim.study.sweep.provenance import digest
 from navsim.world import limits
 from navsim.world.loading import World, load_world
 
@@ -25,14 +26,14 @@ _SHRUNK: dict[Size, dict[str, Any]] = {
     "tiny": {"experience.views": 500, "task.outbound": 10, "task.max_steps": 15},
 }
 _SECTIONS = ("world", "agent", "condition", *World.model_fields)
-_RESERVED = ("seed", "measure", "value")
+_RESERVED = ("seed", "measure", "value", FORMAT_COLUMN)
 
 
-def plan(experiment: Experiment, size: Size) -> list[Cell]:
+def plan(experiment: Experiment, size: Size) -> list[Case]:
     episodes = whole_number("episodes", at_size(experiment.episodes, size), 1, limits.EPISODES)
     fixed = {"world": experiment.world} | _SHRUNK[size] | at_size(dict(experiment.settings), size)
     resolved: dict[str, tuple[World, str | None, Code | None]] = {}
-    cells: dict[str, Cell] = {}
+    cases: dict[str, Case] = {}
     for levels, varied in _combinations(experiment, size):
         settings = fixed | varied
         known = {key: value for key, value in settings.items() if key.partition(".")[0] in _SECTIONS}
@@ -47,10 +48,10 @@ def plan(experiment: Experiment, size: Size) -> list[Cell]:
                 raise InputError(f"{experiment.script.name}, with {described(levels)}: {error}") from None
         if experiment.measure is homing and "agent" not in settings:
             raise InputError(f"{experiment.script.name}: no agent is named. Add 'agent' to factors or settings.")
-        if (label := digest(sorted(levels.items()))) in cells:
+        if (label := digest(sorted(levels.items()))) in cases:
             raise InputError(f"{experiment.script.name}: {described(levels)} comes up twice. Keep one.")
-        cells[label] = Cell(levels, levels | settings, *resolved[key], episodes, size)
-    return list(cells.values())
+        cases[label] = Case(levels, levels | settings, *resolved[key], episodes, size)
+    return list(cases.values())
 
 
 def described(levels: Mapping[str, Any]) -> str:
@@ -87,7 +88,11 @@ def _label(value: Any) -> Any:
         return value.item()
     if isinstance(value, Path):
         return value.as_posix()
-    return value if isinstance(value, str | int | float) else json.dumps(value, default=plain)
+    return value if isinstance(value, str | int | float) else json.dumps(value, default=_within_a_label)
+
+
+def _within_a_label(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
 def _resolve(experiment: Experiment, settings: dict[str, Any]) -> tuple[World, str | None, Code | None]:
@@ -113,5 +118,7 @@ def _resolve(experiment: Experiment, settings: dict[str, Any]) -> tuple[World, s
         try:
             agent = replace(agent, **parameters)  # type: ignore[type-var]
         except (TypeError, ValueError) as error:
-            raise InputError(f"agent.* needs a named agent, or a dataclass with those fields ({error}).") from None
+            raise InputError(
+                f"agent.* needs a named agent, or a code whose class is a @dataclass with those fields ({error})."
+            ) from None
     return world, condition, None if agent is None else make_codes(world, [agent])[0]

@@ -14,13 +14,13 @@ import pandas as pd
 from navsim.analysis.claims import conclusion, judge
 from navsim.analysis.results import Results
 from navsim.errors import InputError, whole_number
-from navsim.study.storage import MANIFEST, versions, write_csv, write_json
+from navsim.study.storage.files import FORMAT, MANIFEST, versions, write_csv, write_json
 from navsim.study.sweep.declaration import Experiment, Size, at_size
 from navsim.study.sweep.execution import Task, run_locally, run_on_cluster
-from navsim.study.sweep.job import Cell, Job, training_key
+from navsim.study.sweep.job import Case, Job, training_key
 from navsim.study.sweep.planning import described, plan
 from navsim.study.sweep.provenance import digest, navsim_fingerprint
-from navsim.study.sweep.store import FORMAT, Store
+from navsim.study.sweep.store import Store
 from navsim.study.workers import Progress, silently, worker_count
 from navsim.world import limits
 
@@ -53,22 +53,22 @@ def run_experiment(
     progress: Progress = silently,
 ) -> Findings:
     """Compute the jobs that `out` does not hold yet, and write the tables and the report there."""
-    cells = plan(experiment, size)
+    cases = plan(experiment, size)
     count = at_size(experiment.seeds, size) if seeds is None else seeds
     first = whole_number("seed", seed, 0, limits.SEED)
-    seed_range = range(first, first + whole_number("seeds", count, 1, limits.JOBS // max(len(cells), 1)))
-    keys = _cell_keys(experiment, cells)
+    seed_range = range(first, first + whole_number("seeds", count, 1, limits.JOBS // max(len(cases), 1)))
+    keys = _case_keys(experiment, cases)
     store = Store(Path(out or Path("runs", experiment.script.name + ("" if size == "full" else f"-{size}"))))
-    workers = worker_count(jobs, len(cells) * len(seed_range))
+    workers = worker_count(jobs, len(cases) * len(seed_range))
 
     with store.held():
         store.set_aside(plan_key := digest([keys, seed_range]))
         missing = {f"{key}-{each}" for key in keys for each in seed_range if store.get(f"{key}-{each}") is None}
         errors = {}
         if missing:
-            for name in experiment.script.neighbours:
+            for name in sys.modules.keys() & experiment.script.neighbours:
                 cloudpickle.register_pickle_by_value(sys.modules[name])
-            tasks = _tasks(experiment, dict(zip(keys, cells, strict=True)), seed_range, missing)
+            tasks = _tasks(experiment, dict(zip(keys, cases, strict=True)), seed_range, missing)
             outcomes = run_on_cluster(tasks, cluster) if cluster else run_locally(tasks, workers)
             for key, measures, error in progress(outcomes, "Running", len(missing)):
                 if measures is None:
@@ -77,7 +77,7 @@ def run_experiment(
                     store.put(key, measures)
 
         every_job = [
-            (cell.levels, each, f"{key}-{each}") for cell, key in zip(cells, keys, strict=True) for each in seed_range
+            (case.levels, each, f"{key}-{each}") for case, key in zip(cases, keys, strict=True) for each in seed_range
         ]
         results = Results.of_jobs([job for job in every_job if job[2] not in errors], store.get)
         failures = pd.DataFrame(
@@ -87,67 +87,62 @@ def run_experiment(
         claims = judge(experiment.claims(results) if experiment.claims and not errors else [])
         findings = Findings(store.folder, results, claims, failures, len(missing), len(every_job) - len(missing))
         with store.publishing() as staging:
-            _write(experiment, findings, _manifest(experiment, cells, seed_range, plan_key, len(errors)), staging)
+            _write(experiment, findings, _manifest(experiment, cases, seed_range, plan_key, len(errors)), staging)
     return findings
 
 
-def _cell_keys(experiment: Experiment, cells: list[Cell]) -> list[str]:
+def _case_keys(experiment: Experiment, cases: list[Case]) -> list[str]:
     try:
         inputs = [Path(experiment.script.locate(file)).read_bytes() for file in experiment.inputs]
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be read ({error.strerror}). Correct 'inputs'.") from None
-    # One script may declare several experiments; a notebook has no file, so its functions are hashed whole.
-    measure = experiment.measure
-    source = experiment.script.fingerprint or cloudpickle.dumps([measure, {cell.code for cell in cells}])
-    closure = [each.cell_contents for each in getattr(measure, "__closure__", None) or ()]
-    shared = digest(
-        [navsim_fingerprint(), versions(), source, getattr(measure, "__qualname__", measure), closure, inputs]
-    )
-    worlds = {id(cell.world): cell.world for cell in cells}
+    # The files alone would miss what has changed in this process, and a notebook has none.
+    shared = digest([navsim_fingerprint(), versions(), experiment.script.fingerprint, experiment.measure, inputs])
+    worlds = {id(case.world): case.world for case in cases}
     world_keys = {identity: digest(world) for identity, world in worlds.items()}
     return [
         digest(
-            [shared, world_keys[id(cell.world)], cell.settings | {"world": None}, cell.code, cell.episodes, cell.size]
+            [shared, world_keys[id(case.world)], case.settings | {"world": None}, case.code, case.episodes, case.size]
         )
-        for cell in cells
+        for case in cases
     ]
 
 
-def _tasks(experiment: Experiment, cells: dict[str, Cell], seeds: range, missing: set[str]) -> Iterator[Task]:
+def _tasks(experiment: Experiment, cases: dict[str, Case], seeds: range, missing: set[str]) -> Iterator[Task]:
     lessons: dict[tuple[int, int], str] = {}
     groups = defaultdict(list)
-    for key, cell in cells.items():
-        if cell.code and (id(cell.code), id(cell.world)) not in lessons:
-            lessons[id(cell.code), id(cell.world)] = training_key(cell.code, cell.world)
-        groups[lessons.get((id(cell.code), id(cell.world)), key)].append(key)
+    for key, case in cases.items():
+        if case.code and (id(case.code), id(case.world)) not in lessons:
+            lessons[id(case.code), id(case.world)] = training_key(case.code, case.world)
+        groups[lessons.get((id(case.code), id(case.world)), key)].append(key)
     for group in groups.values():
         for seed in seeds:
             wanted = [key for key in group if f"{key}-{seed}" in missing]
             for start in range(0, len(wanted), _JOBS_IN_A_TASK):
-                jobs = {f"{key}-{seed}": Job(cells[key], seed) for key in wanted[start : start + _JOBS_IN_A_TASK]}
-                yield Task(experiment.measure, jobs, navsim_fingerprint())
+                jobs = {f"{key}-{seed}": Job(cases[key], seed) for key in wanted[start : start + _JOBS_IN_A_TASK]}
+                yield Task(experiment.measure, jobs, navsim_fingerprint(), experiment.script)
 
 
-def _manifest(experiment: Experiment, cells: list[Cell], seeds: range, plan_key: str, failed: int) -> dict[str, Any]:
+def _manifest(experiment: Experiment, cases: list[Case], seeds: range, plan_key: str, failed: int) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "kind": "experiment",
         "name": experiment.script.name,
         "question": experiment.question.strip(),
-        "size": cells[0].size,
+        "size": cases[0].size,
         "seeds": list(seeds),
-        "episodes": cells[0].episodes,
-        "jobs": len(cells) * len(seeds),
+        "episodes": cases[0].episodes,
+        "jobs": len(cases) * len(seeds),
         "failed": failed,
-        "settings": at_size(dict(experiment.settings), cells[0].size),  # type: ignore[arg-type]
+        "settings": at_size(dict(experiment.settings), cases[0].size),  # type: ignore[arg-type]
         "plan": plan_key,
         "versions": versions(),
-        "first_world": cells[0].world.as_dict(),
+        "first_world": cases[0].world.as_dict(),
     }
 
 
 def _write(experiment: Experiment, findings: Findings, manifest: dict[str, Any], folder: Path) -> None:
-    from navsim.view.experiment_report import write_experiment_report
+    from navsim.view.report.experiment import write_experiment_report
 
     write_csv(findings.results.table, folder / "results.csv")
     if len(findings.failures):

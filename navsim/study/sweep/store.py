@@ -11,9 +11,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from navsim.errors import InputError
-from navsim.study.storage import MANIFEST, check_free
-
-FORMAT = 1
+from navsim.study.storage.files import FORMAT, MANIFEST
+from navsim.study.storage.folders import check_free
 
 _OUTPUTS = (MANIFEST, "results.csv", "claims.csv", "failures.csv", "report.html", "figures")
 
@@ -41,13 +40,14 @@ class Store:
     def get(self, key: str) -> dict[str, Any] | None:
         """A job's measures. A file that a power cut left damaged counts as missing."""
         try:
-            return json.loads((self._jobs / f"{key}.json").read_bytes())
+            return json.loads((self._jobs / f"{key}.json").read_bytes())["measures"]
         except (FileNotFoundError, ValueError):
             return None
 
     def put(self, key: str, measures: str) -> None:
+        """`measures` is JSON, as the worker sent it."""
         partial = self._jobs / "partial"
-        partial.write_text(measures, encoding="utf-8")
+        partial.write_text(f'{{"format": {FORMAT}, "measures": {measures}}}', encoding="utf-8")
         partial.replace(self._jobs / f"{key}.json")
 
     def set_aside(self, plan_key: str) -> None:

@@ -1,0 +1,39 @@
+"""Sharing points out among units that each take those nearest to them: k-means, by Lloyd's algorithm."""
+
+from typing import Any
+
+import numpy as np
+
+from navsim.numerics.compiler import kernel
+
+_ROUNDS, _POINTS_EACH = 20, 100
+_BLOCK = 512  # points that are tried against each centre together; they fit the fastest cache
+
+
+def clusters(points: np.ndarray, count: int, rng: np.random.Generator) -> Any:
+    """A sparse (count, points) matrix of which (points, 2), given in a random order, fall in each cluster."""
+    from scipy.sparse import csc_array
+
+    sample = points[: _POINTS_EACH * count]
+    centres = sample[rng.choice(len(sample), count, replace=len(sample) < count)]
+    for some in [sample] * _ROUNDS + [points]:
+        nearest = np.zeros(len(some), np.int32)
+        _find_nearest(np.array(some.T, float, order="C"), centres.astype(float), np.empty(_BLOCK), nearest)
+        members = csc_array((np.ones(len(some), np.float32), nearest, np.arange(len(some) + 1)), (count, len(some)))
+        sizes = np.bincount(nearest, minlength=count).astype(np.float32)[:, None]
+        centres = np.where(sizes > 0, members @ some / sizes.clip(1), centres)
+    return members
+
+
+@kernel
+def _find_nearest(points: Any, centres: Any, least: Any, nearest: Any) -> None:
+    """On a plane, trying every centre in vector lanes is several times faster than a tree or scipy's `vq`."""
+    for start in range(0, len(nearest), _BLOCK):
+        x, y, found = points[0, start : start + _BLOCK], points[1, start : start + _BLOCK], nearest[start:]
+        least[:] = np.inf
+        for j in range(len(centres)):
+            centre_x, centre_y = centres[j, 0], centres[j, 1]
+            for i in range(len(x)):
+                gap = (x[i] - centre_x) ** 2 + (y[i] - centre_y) ** 2
+                found[i] = j if gap < least[i] else found[i]
+                least[i] = min(gap, least[i])

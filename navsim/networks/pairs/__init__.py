@@ -1,0 +1,1 @@
+"""The name-only network of Dawson, Boechler & Orsten (2005)."""

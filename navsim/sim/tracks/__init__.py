@@ -1,0 +1,1 @@
+"""An animal that is only watched: its path, simulated or recorded, and what it senses along it."""

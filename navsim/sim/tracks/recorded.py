@@ -1,0 +1,165 @@
+"""From an animal's recording to a track in a world."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from navsim.errors import InputError, number, suggest
+from navsim.sim.tracks.repairs import blank_dropouts, is_a_speck, repaired
+from navsim.sim.tracks.scene import Scene
+from navsim.sim.tracks.track import Track
+from navsim.world.files.headings import short_unit
+from navsim.world.files.tracks import Recording, read_recording
+from navsim.world.loading import World, WorldLike, load_world
+from navsim.world.projection import Projection
+from navsim.world.schema import METRES, Place
+
+_SECONDS = {"h": 3600.0, "min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6}
+_RADIANS = {"deg": np.pi / 180, "rad": 1.0}
+_NO_HEADING = (999, 9999)  # with either sign
+_SLOWEST_CAMERA = 4.0  # seconds between samples
+_FIT_PERCENTILE = 0.1  # so that a few stray points do not set the scale
+
+
+def load_track(
+    path: str | os.PathLike[str],
+    world: WorldLike,
+    *,
+    condition: str | None = None,
+    units: str | float | None = None,
+    origin: tuple[float, float] = (0.0, 0.0),
+    y_down: bool | None = None,
+    time_units: str | None = None,
+    heading_units: str | None = None,
+    fps: float | None = None,
+    bodypart: str | None = None,
+    least_likelihood: float = 0.6,
+    longest_gap: float = 0.5,
+) -> Track:
+    """A recorded animal, from a table of time, x, y and perhaps heading, DeepLabCut's CSV, or NPZ with t and pos.
+
+    `units` is "km", "m", "cm" or "mm"; or how many of the file's units make one of the world's; or "fit", which
+    stretches the track to the arena. `origin` is where the world's (0, 0) lies in the file's coordinates.
+    Faults are mended, counted in `track.repairs` and reported in one warning. docs/cells.md lists them.
+    """
+    scene, file = Scene(load_world(world), condition), Path(path)
+    recording = read_recording(file, bodypart, number("least_likelihood", least_likelihood, 0, 1))
+    try:
+        for values in recording.columns.values():
+            values[~(abs(values) < 1e30)] = np.nan
+        blank_dropouts(*(recording.columns[name] for name in ("x", "y", "lat", "lon") if name in recording.columns))
+        time = _seconds(recording, scene.world, time_units, fps)
+        position = _position(recording, scene, units, origin, recording.from_video if y_down is None else y_down)
+        heading = _heading(recording, heading_units, bool(y_down), position)
+        track = repaired(scene, time, position, heading, number("longest_gap", longest_gap, 0, 1e9))
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    if found := [f"{kind.replace('_', ' ')}: {count:,}" for kind, count in track.repairs.items() if count]:
+        warnings.warn(f"{file}: kept {len(track):,} of {len(time):,} samples ({'; '.join(found)}).", stacklevel=2)
+    if units is None and is_a_speck(track):
+        warnings.warn(
+            f"{file}: the track spans very little of the arena. If it is in other units, set units=.", stacklevel=2
+        )
+    return track
+
+
+def _factor(option: str, unit: str, factors: dict[str, float]) -> float:
+    name = short_unit(unit)
+    if name not in factors:
+        raise InputError(f"the unit '{unit}' is not known. Set {option}=. {suggest('', factors)}")
+    return factors[name]
+
+
+def _seconds(recording: Recording, world: World, unit: str | None, fps: float | None) -> np.ndarray:
+    columns = recording.columns
+    if fps is not None:
+        return _by_frame_rate(columns, number("fps", fps, 1e-9, 1e6))
+    if "time" not in columns:
+        raise InputError("has no time column. Add one, or give the samples a second as fps=.")
+    time, unit = columns["time"], unit or recording.units.get("time")
+    intervals = np.diff(np.unique(time[np.isfinite(time)]))
+    if unit is None and world.units != "km" and len(intervals) and (usual := np.median(intervals)) > _SLOWEST_CAMERA:
+        raise InputError(f"its samples are {usual:g} apart, which is slow for seconds. Set time_units='ms', or 's'.")
+    return time * _factor("time_units", unit or "s", _SECONDS)
+
+
+def _by_frame_rate(columns: dict[str, np.ndarray], fps: float) -> np.ndarray:
+    """With no frame numbers the rows are counted, which must not lose a clock's start or its gaps."""
+    seconds = columns.get("frame", np.arange(len(next(iter(columns.values()))))) / fps
+    if "frame" in columns or "time" not in columns or (stamped := np.isfinite(columns["time"])).sum() < 2:
+        return seconds
+    clock = columns["time"][stamped]
+    ticks, lead = np.diff(clock), clock - seconds[stamped]
+    if max(abs(clock[0]), abs(ticks).max()) <= 1.5 * np.median(ticks):  # it too only counts the rows
+        return seconds
+    if np.ptp(lead) <= 1.5 * ticks.min(where=ticks > 0, initial=1.0):  # it agrees, as far as it can tell
+        return seconds + lead.max()
+    raise InputError("has a clock of its own that fps= does not agree with. Leave out fps=, or that column.")
+
+
+def _position(recording: Recording, scene: Scene, units: str | float | None, origin: Any, y_down: bool) -> np.ndarray:
+    if "lat" in recording.columns:
+        return _projected(recording.columns["lat"], recording.columns["lon"], scene.world)
+    position = np.column_stack([recording.columns["x"], recording.columns["y"]])
+    try:
+        (zero,) = Track.standing(scene.world, None, origin).position
+    except ValueError:
+        raise InputError(f"origin is {origin!r}. Give the x and y, in the file, of the world's (0, 0).") from None
+    position = (position - zero) * (1, -1 if y_down else 1)
+    if units == "fit":
+        return _fitted(position, scene)
+    if units is not None and not isinstance(units, str):
+        return position / number("units", units, 1e-15, 1e15)
+    stated = recording.units.get("x") or recording.units.get("y") or scene.world.units
+    unit_x, unit_y = units or stated, units or recording.units.get("y", stated)
+    if short_unit(unit_x) == "px":
+        raise InputError(
+            f"is in pixels. Set units= to the pixels in 1 {scene.world.units} and origin=, or units='fit'."
+        )
+    return position * [_factor("units", unit, METRES) / METRES[scene.world.units] for unit in (unit_x, unit_y)]
+
+
+def _fitted(position: np.ndarray, scene: Scene) -> np.ndarray:
+    known = position[np.isfinite(position).all(axis=1)]
+    if len(known) < 2:
+        return position
+    low, high = np.percentile(known, [_FIT_PERCENTILE, 100 - _FIT_PERCENTILE], axis=0, method="nearest")
+    if (high - low).min() <= 1e-30:
+        raise InputError("covers no area, so it cannot be fitted to the arena. Set units= and origin=.")
+    corner, far = np.reshape(scene.floor.bounds, (2, 2))
+    return corner + (position - low) / (high - low) * (far - corner)
+
+
+def _projected(lat: np.ndarray, lon: np.ndarray, world: World) -> np.ndarray:
+    places = world.document.data.get("landmarks") or [{}]
+    if not isinstance(places[0], dict) or "lat" not in places[0]:
+        raise InputError("is in lat,lon but the world's landmarks are not. Use the same kind of position for both.")
+    if (abs(lat) > 90).any():
+        raise InputError(f"a latitude of {lat[abs(lat) > 90][0]:g} is beyond the pole. Are lat and lon swapped?")
+    fixes: Any = np.rec.fromarrays([lat, lon], dtype=[("lat", float), ("lon", float)])
+    return np.array(Projection([Place(**place) for place in places]).points(fixes))
+
+
+def _heading(recording: Recording, unit: str | None, y_down: bool, position: np.ndarray) -> np.ndarray | None:
+    heading, unit = recording.columns.get("heading"), unit or recording.units.get("heading")
+    if heading is None or np.isnan(heading).all():
+        return None
+    heading = np.where(np.isin(abs(heading), _NO_HEADING), np.nan, -heading if y_down else heading)
+    if unit is None and _seems_radians(heading, position):
+        raise InputError("its headings look as if they are in radians. Set heading_units='rad', or 'deg'.")
+    return heading * _factor("heading_units", unit or "deg", _RADIANS)
+
+
+def _seems_radians(heading: np.ndarray, position: np.ndarray) -> bool:
+    """They all lie within ±2π; or, as radians and not as degrees, they point the way that the animal goes."""
+    if 0 < np.nanmax(abs(heading), initial=0) < 6.3:
+        return True
+    travel = np.diff(position @ [1, 1j])
+    moving = np.isfinite(travel + heading[1:]) & (travel != 0)
+    as_radians, as_degrees = (
+        np.cos(np.angle(travel[moving]) - heading[1:][moving] * k).sum() for k in (1, np.pi / 180)
+    )
+    return as_radians - as_degrees > 0.3 * max(moving.sum(), 100)

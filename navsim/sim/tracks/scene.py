@@ -1,0 +1,115 @@
+"""A world under one condition, as an animal on a given track meets it."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from navsim.numerics.compiler import kernel
+from navsim.numerics.functions import atan2_32, wrap
+from navsim.sim.geometry import Walls, wall_range
+from navsim.sim.senses import VIEW, Senses
+from navsim.sim.sensing import NOTHING, sense_along
+from navsim.sim.simulation import Simulation
+from navsim.sim.tracks.track import Track, open_floor
+from navsim.world.loading import World
+
+
+def box_side(world: World) -> float:
+    """The side of a square with the arena's diagonal. Defaults measured in a 1 m box are multiples of it."""
+    return world.diagonal / math.sqrt(2)
+
+
+class Scene:
+    def __init__(self, world: World, condition: str | None) -> None:
+        self.world, self.condition, self.layout = world, condition, world.layout(condition)
+        self.floor = open_floor(self.layout)
+
+    @cached_property
+    def simulation(self) -> Simulation:
+        return Simulation(self.world, self.condition, 1, routes=False)
+
+    @property
+    def walls(self) -> Walls:
+        return self.simulation.changed.walls
+
+    def inward(self, position: np.ndarray) -> np.ndarray:
+        return self.simulation.frame.inward(position)
+
+    def even_places(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """`count` places spread evenly over the floor, in a random order: a golden-ratio lattice cut to fit."""
+        corner, far = np.reshape(self.floor.bounds, (2, 2))
+        size, (along, across) = far - corner, rng.random(2)
+        total = round(count * size.prod() / self.floor.area)
+        while True:
+            index = np.arange(total)
+            shares = np.column_stack([(index + 0.25 + along / 2) / total, (index * (5**0.5 - 1) / 2 + across) % 1])
+            places = corner + size * (shares if size[0] >= size[1] else shares[:, ::-1])
+            places = places[shapely.contains_xy(self.floor, places)]
+            if len(places) >= count:
+                return rng.permutation(places)[:count]
+            total += max(total * (count - len(places)) // (2 * count), 1)
+
+    def senses(self, track: Track, seed: int | None = None) -> Senses:
+        """What an agent would sense along a track. With no seed there is no noise."""
+        stage, columns = self.simulation.changed, self.simulation.columns
+        if seed is None:
+            noises = ("bearing", "range", "size", "compass", "turn", "speed", "miss_rate")
+            stage = stage._replace(acuity=stage.acuity._replace(**dict.fromkeys(noises, 0.0)))  # type: ignore[arg-type]
+        rows = np.zeros((len(track), columns["touch"].stop), np.float32)
+        heading, moments = np.array(track.heading, float), np.array(track.time, float).view(np.uint64)
+        sense_along(stage, self.inward(track.position), heading, NOTHING, np.uint64(seed or 0), moments, rows)
+        return Senses.in_rows(rows, columns, (*VIEW, "motion", "touch"))
+
+    def cued_heading(self, senses: Senses) -> np.ndarray:
+        """The heading by the compass, or else that which best lays the landmarks seen on those remembered.
+
+        It is NaN with no compass and fewer than two landmarks in sight.
+        """
+        if self.simulation.changed.acuity.has_compass:
+            return np.arctan2(senses.compass[:, 1], senses.compass[:, 0], dtype=float)
+        remembered = self.simulation.plain.landmarks[0] + 1j * self.simulation.plain.landmarks[1]
+        seen, count = senses.ranges * np.exp(1j * senses.bearings.astype(float)), senses.visible.sum(axis=1)
+        seen -= senses.visible * (seen.sum(axis=1) / count.clip(1))[:, None]
+        return np.where(count >= 2, np.angle((seen.conj() * remembered).sum(axis=1)), np.nan)
+
+    def felt_heading(self, track: Track) -> np.ndarray:
+        """The true heading, unless there is no compass and landmarks that have moved say otherwise."""
+        if self.condition is None or self.simulation.changed.acuity.has_compass:
+            return track.heading
+        cued = self.cued_heading(self.senses(track))
+        return np.where(np.isnan(cued), track.heading, cued)
+
+    def wall_ranges(self, track: Track, rays: int) -> np.ndarray:
+        """(steps, rays): the distance to a wall, seen or only felt, along rays anticlockwise from the felt east."""
+        angles, ranges = np.arange(rays) * math.tau / rays, np.empty((len(track), rays), np.float32)
+        east = track.heading - self.felt_heading(track)
+        _cast(self.walls, self.inward(track.position), east, np.cos(angles), np.sin(angles), ranges)
+        ranges *= self.simulation.frame.diagonal
+        return ranges
+
+
+@kernel
+def _cast(walls: Walls, position: Any, east: Any, ahead: Any, left: Any, ranges: Any) -> None:
+    """Each wall is tried against only the rays in its arc, so that many walls cost little more than a few."""
+    count, circle = len(ahead), walls.circle
+    for i in range(len(position)):
+        x, y, cos, sin = position[i, 0], position[i, 1], math.cos(east[i]), math.sin(east[i])
+        ranges[i] = 0
+        for index in range(-1 if circle[2] else 0, len(walls.pieces)):  # -1 stands for the circle
+            first, stop, straight = 0, count, int(index >= 0)
+            piece = walls.pieces[max(index, 0) : index + 1]
+            if straight:
+                start = atan2_32(piece[0, 1] - y, piece[0, 0] - x)
+                arc = wrap(atan2_32(piece[0, 3] - y, piece[0, 2] - x) - start)
+                low = (wrap(start + min(arc, 0.0) - east[i]) + math.tau) * count / math.tau
+                if abs(arc) < 3:  # otherwise the body is almost on the wall, and rounding could pick the wrong side
+                    first, stop = math.ceil(low - 0.01), math.floor(low + abs(arc) * count / math.tau + 0.01) + 1
+            alone = Walls(piece, 0, 0, straight, circle, not straight, 0, walls.blocks[:0])
+            for turn in range(first, stop):
+                ray = turn - count * ((turn >= count) + (turn >= 2 * count))
+                found = wall_range(alone, x, y, cos * ahead[ray] - sin * left[ray], sin * ahead[ray] + cos * left[ray])
+                if found and not 0 < ranges[i, ray] < found:
+                    ranges[i, ray] = found

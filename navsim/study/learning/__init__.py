@@ -1,1 +1,0 @@
-"""Small navigation problems on which ways of learning are compared."""

@@ -1,0 +1,1 @@
+"""What particular experiments do to an agent or a network, and what they measure."""

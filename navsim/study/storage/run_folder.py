@@ -1,0 +1,150 @@
+"""A run on disk. docs/runs.md describes each file."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from itertools import product
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import numpy as np
+
+from navsim.errors import InputError
+from navsim.study.storage.files import FORMAT, MANIFEST, read_csv, versions, write_csv, write_json
+from navsim.study.storage.folders import new_folder
+from navsim.study.storage.manifest import read_manifest
+from navsim.view.records import Portrait, Run, Trip, TripKey
+
+_BY_STEP = ("position", "heading", "believed_goal")
+_BY_TRIP = ("goal", "release", "success")
+# RuntimeError is what a zip file raises when damage makes it seem encrypted, or packed in an unknown way.
+_DAMAGE = (OSError, EOFError, BadZipFile, ZlibError, RuntimeError, ValueError, LookupError, TypeError, AttributeError)
+
+
+def save_run(run: Run, folder: str | os.PathLike[str]) -> Path:
+    """Write a run with its report. Returns the folder, which is `folder-2` and so on if `folder` is in use."""
+    from navsim.view.report.run import write_run_report
+
+    index = {agent: number for number, agent in enumerate(run.agents)}  # a name may hold any character
+    with new_folder(Path(folder)) as (staging, final):
+        write_csv(run.episodes, staging / "episodes.csv")
+        write_csv(run.summary, staging / "summary.csv")
+        write_csv(run.differences, staging / "differences.csv")
+        _save_arrays(staging / "trajectories.npz", _trip_arrays(run.trips))
+        _save_groups(staging / "signals.npz", {str(i): trip.signals for i, trip in enumerate(run.trips.values())})
+        _save_groups(
+            staging / "weights.npz", {f"{index[agent]}/{seed}": each for (agent, seed), each in run.weights.items()}
+        )
+        _save_groups(
+            staging / "portraits.npz",
+            {
+                str(index[agent]): {part.name: getattr(portrait, part.name) for part in fields(portrait)}
+                for agent, portrait in run.portraits.items()
+            },
+        )
+        _save_groups(staging / "extras.npz", {"extra": run.extras})
+        write_run_report(run, staging)
+        write_json(_manifest(run), staging / MANIFEST)
+    return final
+
+
+def load_run(folder: str | os.PathLike[str]) -> Run:
+    folder = Path(folder)
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder}: has no {MANIFEST}, so it is not a finished run. Make one with 'navsim run'.")
+    manifest = read_manifest(file := folder / MANIFEST)
+    agents = {name: agent.model_dump() for name, agent in manifest.agents.items()}
+    names, conditions, seeds = list(agents), manifest.conditions, tuple(manifest.seeds)
+    try:
+        world = manifest.load_world()
+        for condition in conditions:
+            world.condition(condition)
+        size = manifest.size.checked(world, len(names) * len(conditions))
+        expected = len(agents) * len(conditions) * len(seeds) * size.episodes
+        recorded = set(product(names, conditions, seeds, range(size.record)))
+
+        episodes = read_csv(file := folder / "episodes.csv", ("agent", "condition"))
+        if len(episodes) != expected or episodes["cue_miss"].isna().any() or not file.read_bytes().endswith(b"\n"):
+            raise ValueError(f"{len(episodes):,} rows, some perhaps cut short, where {expected:,} are expected")
+        if set(episodes["agent"]) != set(names) or set(episodes["condition"]) != set(conditions):
+            raise ValueError(f"its agents or conditions are not those of {MANIFEST}")
+        signals = _load_groups(file := folder / "signals.npz")
+        trips = _trips(_load_arrays(file := folder / "trajectories.npz"), signals)
+        if set(trips) != recorded:
+            raise ValueError(f"its trips are not those of {MANIFEST}")
+        file = folder / "signals.npz"
+        if any(len(each) != len(trip.position) for trip in trips.values() for each in trip.signals.values()):
+            raise ValueError("it belongs to other trips")
+        saved = _load_groups(file := folder / "weights.npz", depth=2)
+        weights = {(agent, seed): saved.get(f"{i}/{seed}", {}) for i, agent in enumerate(names) for seed in seeds}
+        saved = _load_groups(file := folder / "portraits.npz")
+        portraits = {names[int(i)]: _portrait(parts) for i, parts in saved.items()}
+        extras = _load_groups(file := folder / "extras.npz").get("extra", {})
+    except _DAMAGE as error:
+        raise InputError(f"{file}: is missing or damaged ({error}). Copy it afresh, or repeat the run.") from None
+    return Run(world, seeds, agents, episodes, trips, weights, portraits, extras)
+
+
+def _manifest(run: Run) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "kind": "run",
+        "agents": run.agents,
+        "conditions": run.conditions,
+        "seeds": run.seeds,
+        "episodes": run.episodes_each,
+        "record": max((key.episode + 1 for key in run.trips), default=0),
+        "name_network": "table" in run.extras,
+        "versions": versions(),
+        "world": run.world.as_dict(),
+    }
+
+
+def _save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    np.savez_compressed(path, allow_pickle=False, format=FORMAT, **arrays)
+
+
+def _load_arrays(path: Path) -> dict[str, np.ndarray]:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        return {name: archive[name] for name in archive.files if name != "format"}
+
+
+def _save_groups(path: Path, groups: Mapping[str, Mapping[str, Any]]) -> None:
+    _save_arrays(path, {f"{group}/{name}": each for group, arrays in groups.items() for name, each in arrays.items()})
+
+
+def _load_groups(path: Path, depth: int = 1) -> dict[str, dict[str, Any]]:
+    groups: dict[str, dict[str, Any]] = {}
+    for key, array in _load_arrays(path).items():
+        parts = key.split("/", depth)
+        groups.setdefault("/".join(parts[:depth]), {})[parts[depth]] = array
+    return groups
+
+
+def _portrait(parts: dict[str, Any]) -> Portrait:
+    return Portrait(parts.pop("panel").item(), anchored=parts.pop("anchored").item(), **parts)
+
+
+def _trip_arrays(trips: Mapping[TripKey, Trip]) -> dict[str, Any]:
+    """The trips end to end: trip i has the rows from `ends[i - 1]` up to `ends[i]`."""
+    arrays: dict[str, Any] = {name: [getattr(key, name) for key in trips] for name in TripKey._fields}
+    arrays |= {name: [getattr(trip, name) for trip in trips.values()] for name in (*_BY_TRIP, *_BY_STEP)}
+    arrays |= {name: np.concatenate(arrays[name] or [[]]) for name in _BY_STEP}
+    return arrays | {"ends": np.cumsum([len(trip.position) for trip in trips.values()], dtype=int)}
+
+
+def _trips(arrays: dict[str, np.ndarray], signals: dict[str, dict[str, np.ndarray]]) -> dict[TripKey, Trip]:
+    keys = map(TripKey, *(arrays[name].tolist() for name in TripKey._fields))
+    steps: dict[str, Any] = {name: np.split(arrays[name], arrays["ends"]) for name in _BY_STEP}
+    return {
+        key: Trip(
+            **{name: steps[name][i] for name in _BY_STEP},
+            goal=arrays["goal"][i],
+            release=int(arrays["release"][i]),
+            success=bool(arrays["success"][i]),
+            signals=signals.get(str(i), {}),
+        )
+        for i, key in enumerate(keys)
+    }

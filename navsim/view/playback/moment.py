@@ -1,0 +1,41 @@
+"""What there is to draw in one frame."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from navsim.view.records import Portrait, Trip
+from navsim.view.style import colours
+from navsim.world.schema import Condition
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Several agents at one instant of the same trip."""
+
+    trips: Mapping[str, Trip]
+    step: float
+    selected: str
+    condition: Condition  # what is in force at this instant
+    portrait: Portrait = field(default_factory=Portrait)  # of the selected agent
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return colours(self.trips)
+
+    @property
+    def trip(self) -> Trip:
+        return self.trips[self.selected]
+
+    def row(self, trip: Trip) -> int:
+        return min(int(self.step), trip.last)
+
+    def over(self, trip: Trip) -> bool:
+        return bool(trip.ended and self.step >= trip.last)
+
+    def position(self, trip: Trip) -> np.ndarray:
+        """Between two steps, so that motion is smooth at any speed."""
+        before, after = trip.position[[self.row(trip), min(self.row(trip) + 1, trip.last)]]
+        return before + (after - before) * (self.step % 1)

@@ -1,0 +1,166 @@
+"""A run's report: one page, with its figures also saved as SVG in `figures/`."""
+
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from navsim import __version__
+from navsim.view.code_figures import plot_distances, plot_errors, plot_training, plot_tuning
+from navsim.view.figures import entitle, plot_routes, plot_scores, plot_trip, plot_world, with_scale_bar
+from navsim.view.page import embedded, panels, write_page
+from navsim.view.records import Run
+from navsim.view.report.name_networks import NameNetworks
+from navsim.view.report.prose import answer, methods
+from navsim.view.style import colours, house_style
+from navsim.view.wording import describe, moves_cues
+
+_WIDTH = 3.1  # inches: three plates fill a wide page, and one a narrow page
+# Fixed margins (left, bottom, width, height) spare each plate a trial drawing.
+_MAP, _MAP_WITH_BAR, _CHART = (0.02, 0.01, 0.96, 0.9), (0.0, 0.01, 0.76, 0.9), (0.21, 0.16, 0.74, 0.74)
+
+
+class Section(NamedTuple):
+    """A heading and a paragraph, with figures that flow in rows beneath them."""
+
+    title: str
+    text: str
+    figures: Mapping[str, Figure]  # by a name for the file and for those who cannot see it
+    legend: bool = False  # whether to show the agents' colours
+
+
+def _plate(draw: Callable[..., Axes], *arguments: object, box: tuple = _CHART, height: float = _WIDTH) -> Figure:
+    sheet = Figure(figsize=(_WIDTH, height))
+    draw(sheet.add_axes(box), *arguments)
+    return sheet
+
+
+def _map(draw: Callable[..., Axes], run: Run, *arguments: object, box: tuple = _MAP) -> Figure:
+    sheet = _plate(draw, run, *arguments, box=box)
+    (ax,) = sheet.axes
+    west, south, east, north = with_scale_bar(ax, run.world).dataLim.extents
+    sheet.set_figheight(float(np.clip(_WIDTH * box[2] / box[3] * (north - south) / (east - west), 2.2, 3.9)))
+    return sheet
+
+
+def routes(run: Run) -> Section | None:
+    def named_map(ax: Axes, run: Run) -> Axes:
+        return entitle(plot_world(ax, run.world, first), run.world.name)
+
+    first = run.conditions[0]
+    figures = {"world": _map(named_map, run)}
+    if not run.trips:
+        return Section("The world", "No trips were recorded.", figures)
+    text = (
+        f"The same trips for every agent, in the condition {first}: from the release point (dot) to the goal "
+        "(yellow). A cross marks the end of a failed trip. North is up."
+    )
+    return Section("Routes", text, figures | {f"routes {name}": _map(plot_routes, run, name) for name in run.agents})
+
+
+def one_trip(run: Run) -> Section | None:
+    if not run.trips or len(run.conditions) == 1:
+        return None
+    figures = {f"trip {name}": _map(plot_trip, run, name) for name in run.conditions}
+    return Section("One trip in each condition", "The run's first trip. The way out is dotted.", figures, legend=True)
+
+
+def distances(run: Run) -> Section | None:
+    text = f"The distance estimated at release against the true one, in the condition {run.conditions[0]}."
+    figures = {f"distance {name}": _plate(plot_distances, run, name) for name in run.rivals or run.agents}
+    return Section("Distance", text, figures)
+
+
+def error_maps(run: Run) -> Section | None:
+    text = (
+        f"How far the believed goal lies from the true one at release, in the condition {run.conditions[0]}. The "
+        "colour is the mean over trips that began nearby, on one logarithmic scale for all codes."
+    )
+    figures = {f"errors {name}": _map(plot_errors, run, name, box=_MAP_WITH_BAR) for name in run.rivals}
+    return Section("Where the errors are", text, figures)
+
+
+def tuning(run: Run) -> Section | None:
+    drawn = {name: portrait for name, portrait in run.portraits.items() if portrait.rate_maps.size}
+    text = (
+        "An even sample of each code's units, measured in the plain world with the first seed. Each small map is "
+        "the whole floor, shaded from that unit's least activity to its greatest."
+    )
+    if run.world.task.goal_view:
+        text += " Where activity depends on the goal, that was kept at the middle of the floor."
+    figures = {
+        f"tuning {name}": _plate(plot_tuning, run, name, box=_CHART if portrait.panel == "ring" else _MAP)
+        for name, portrait in drawn.items()
+    }
+    return Section("Tuning", text, figures)
+
+
+def training(run: Run) -> Section | None:
+    if not (learners := sum(portrait.costs.size > 0 for portrait in run.portraits.values())):
+        return None
+    height = 2.9 + 0.2 * learners  # with room for the legend
+    box = (_CHART[0], 0.5 / height, _CHART[2], 2.2 / height)
+    text = "A line for each seed. Each code has its own cost and its own starting point, so compare shapes only."
+    return Section("Training", text, {"training": _plate(plot_training, run, box=box, height=height)})
+
+
+def name_network(run: Run) -> Section | None:
+    if not run.has_name_networks:
+        return None
+    networks = NameNetworks(run.world, run.extras)
+    return Section("The paper's network", networks.text(), {"name network": networks.figure()})
+
+
+# The illustrated sections, in order. Each is called in the house style, and left out if it gives no figure.
+SECTIONS: list[Callable[[Run], Section | None]] = [
+    routes,
+    one_trip,
+    distances,
+    error_maps,
+    tuning,
+    training,
+    name_network,
+]
+
+
+def write_run_report(run: Run, folder: Path) -> None:
+    (figures := folder / "figures").mkdir(exist_ok=True)
+    taken: set[str] = set()
+
+    def published(name: str, sheet: Figure) -> dict[str, object]:
+        stem = re.sub(r"\W+", "-", name.lower(), flags=re.ASCII)[:60].strip("-")
+        stem = f"{stem}-{len(taken)}" if stem in taken else stem
+        taken.add(stem)
+        return {"name": name, "source": embedded(sheet, figures / f"{stem}.svg"), "wide": sheet.get_figwidth() > 5}
+
+    with house_style(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser sets the text, with its own fonts
+        wide, (ax,) = panels(1, size=(9, 3.4 if max(len(run.agents), len(run.conditions)) <= 6 else 4.8))
+        plot_scores(ax, run)
+        narrow, (ax,) = panels(1, size=(3.8, 1.3 + len(run.conditions) * (0.15 + 0.13 * len(run.agents))))
+        plot_scores(ax, run, upright=False)
+        scores = [published("scores", wide), published("scores narrow", narrow)]
+        sections = [
+            (section, [published(*each) for each in section.figures.items()])
+            for section in (make(run) for make in SECTIONS)
+            if section and section.figures
+        ]
+    conditions = {name: run.world.condition(name) for name in run.conditions}
+    write_page(
+        "run.html",
+        folder / "report.html",
+        run=run,
+        answer=answer(run),
+        scores=scores,
+        sections=sections,
+        changes={name: describe(condition) for name, condition in conditions.items()},
+        moved=[name for name, condition in conditions.items() if moves_cues(condition)],
+        colours=colours(run.agents),
+        methods=methods(run),
+        version=__version__,
+    )

@@ -1,0 +1,94 @@
+"""What people call their columns, and the units that they write beside the names."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from navsim.world import limits
+
+Headings = Mapping[str, Sequence[str]]  # what each field's column may be called, the most usual first
+
+_AXIS = (
+    "pos {}",
+    "{} pos",
+    "position {}",
+    "{} position",
+    "{} center",
+    "{} centre",
+    "pos{}",
+    "{}pos",
+    "{} coordinate",
+    "{} coord",
+)
+COORDINATES: Headings = {
+    "x": ("x", "easting", *(form.format("x") for form in _AXIS)),
+    "y": ("y", "northing", *(form.format("y") for form in _AXIS)),
+    "lat": ("lat", "latitude", "location lat", "lat n", "lat s"),
+    "lon": ("lon", "longitude", "lng", "long", "location long", "lon e", "lon w"),
+}
+PLACES: Headings = {
+    "name": (
+        "name",
+        "landmark",
+        "landmark name",
+        "place",
+        "place name",
+        "city",
+        "town",
+        "site",
+        "label",
+        "title",
+        "id",
+    ),
+    "size": ("size", "diameter"),
+}
+_SPELLINGS = {
+    "km": "kilometres kilometers",
+    "m": "metres meters metre meter",
+    "cm": "centimetres centimeters",
+    "mm": "millimetres millimeters",
+    "px": "pixels",
+    "h": "hours",
+    "min": "minutes",
+    "s": "sec secs seconds",
+    "ms": "msec milliseconds",
+    "us": "μs usec microseconds",
+    "deg": "° degrees",
+    "rad": "radians",
+}
+_UNIT_SUFFIX = re.compile(r"(.*) (km|m|cm|mm|ft|px|s|sec|ms|us|min|deg|rad)")
+_WEST_OR_SOUTH = re.compile(r"west|south|(?:[\W_]|deg)[ws](?![a-z])", re.IGNORECASE)
+_HEMISPHERE_COLUMN = re.compile(r"e\W?w|n\W?s|(lat|lon)\w* (dir|ref|hem)\w*")
+
+
+def coordinate_pairs(header: list[str]) -> list[tuple[str, str]]:
+    pairs = (("x", "y"), ("lat", "lon"))
+    return [pair for pair in pairs if all(matches(header, COORDINATES[field]) for field in pair)]
+
+
+def matches(header: list[str], words: Sequence[str]) -> list[int]:
+    """The columns under the first of `words` that the header has, whatever their case or unit."""
+    headings = [name_and_unit(cell)[0] for cell in header]
+    best = next((word for word in words if word in headings), None)
+    return [column for column, heading in enumerate(headings) if heading == best]
+
+
+def sign_in_doubt(header: list[str], column: int) -> str | None:
+    """The heading, if there is one, by which a latitude or longitude without a sign could be south or west."""
+    if _WEST_OR_SOUTH.search(header[column]):
+        return header[column]
+    return next((heading for heading in header if _HEMISPHERE_COLUMN.fullmatch(name_and_unit(heading)[0])), None)
+
+
+@lru_cache(limits.COLUMNS)
+def name_and_unit(heading: str) -> tuple[str, str]:
+    """'Pos_X (cm)', 'pos x cm' and 'pos x [in centimetres]' all give ('pos x', 'cm')."""
+    name, unit, *_ = [*re.split(r"[(\[\])]", heading[:200].casefold()), ""]
+    name = " ".join(re.split(r"[\s_.-]+", name.strip("# ")))
+    if not unit and (suffixed := _UNIT_SUFFIX.fullmatch(name)):
+        name, unit = suffixed.groups()
+    return name, short_unit(unit.strip().removeprefix("in "))
+
+
+def short_unit(unit: str) -> str:
+    return next((short for short, others in _SPELLINGS.items() if unit in others.split()), unit)

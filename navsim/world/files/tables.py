@@ -1,0 +1,146 @@
+"""Tables as people and spreadsheets save them. Places and tracks are both read through `Table`."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, takewhile
+from pathlib import Path
+
+from navsim.errors import InputError
+from navsim.world import limits
+from navsim.world.files.headings import COORDINATES, Headings, coordinate_pairs, matches, sign_in_doubt
+from navsim.world.files.text import read_text
+
+Row = tuple[int, list[str]]  # a line number and its cells
+_HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
+_NUMBER = re.compile(r"([NSEW]?)\s*([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]?\d+)?)\s*°?\s*([NSEW]?)")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:((,\d{3})+\.|(\.\d{3})+,)\d+|([\s'’]\d{3})+([.,]\d+)?)")
+_LINES_ABOVE_HEADER = 50
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    separator: str
+    line: int  # the header's
+    header: list[str]
+    _below: Iterator[Row]
+
+    @classmethod
+    def open(
+        cls,
+        path: Path,
+        is_header: Callable[[list[str]], bool],
+        example: str,
+        most_bytes: int = limits.TABLE_BYTES,
+        most_lines: int = limits.TABLE_LINES,
+    ) -> "Table":
+        """Find the separator under which some early row reads as a header."""
+        content = read_text(path, most_bytes, most_lines).encode()  # a quarter of the memory that StringIO would take
+        for separator in ",;\t| ":
+            lines = _lines(path, content)
+            for line, cells in _rows(path, islice(lines, _LINES_ABOVE_HEADER), separator):
+                if len(cells) > limits.COLUMNS:
+                    raise InputError(
+                        f"{path}, line {line}: is over the limit of {limits.COLUMNS:,} columns. Keep fewer."
+                    )
+                if separator == " " and cells[0] == "#":  # as numpy.savetxt begins a header
+                    cells = cells[1:]
+                if is_header(cells):
+                    return cls(path, separator, line, cells, _rows(path, lines, separator, above=line))
+        raise InputError(f"{path}, line 1: no header found. Start with the line {example}, or rename its columns so.")
+
+    def error(self, problem: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.path}, line {line or self.line}: {problem}")
+
+    def rows(self, most: int) -> Iterator[Row]:
+        """The rows below the header, each as wide as it is. They can be read once."""
+        count, width = 0, len(self.header)
+        for line, cells in self._below:
+            if len(cells) != width:
+                if any(cells[width:]):
+                    remedy = f"Put quotes round any value that contains '{self.separator}'."
+                    raise self.error(f"has more cells than the header. {remedy}", line)
+                cells = (cells + [""] * width)[:width]
+            if cells != self.header:
+                if (count := count + 1) > most:
+                    raise InputError(f"{self.path}: has more than the limit of {most:,} rows. Keep fewer.")
+                yield line, cells
+        if not count:
+            raise self.error("has no rows below its header. Add some.")
+
+    def column(self, field: str, headings: Headings) -> int:
+        found = matches(self.header, headings[field])
+        if len(found) != 1:
+            raise self.error(f"has {len(found) or 'no'} '{field}' columns. Give it exactly one.")
+        if field in _HEMISPHERES and (heading := sign_in_doubt(self.header, found[0])):
+            raise self.error(
+                f"'{heading}' leaves the signs in doubt. "
+                f"Give one column called '{field}', with west and south as negative numbers."
+            )
+        return found[0]
+
+    def coordinate_columns(self) -> dict[str, int]:
+        pairs = coordinate_pairs(self.header)
+        if len(pairs) > 1:
+            raise self.error("has both x,y and lat,lon columns. Remove or rename one pair.")
+        return {field: self.column(field, COORDINATES) for field in pairs[0]}
+
+    def number(self, line: int, field: str, cell: str) -> float:
+        signs = {"": 1, **_HEMISPHERES.get(field, {})}
+        text = cell.upper().replace("−", "-")
+        if _GROUPED.fullmatch(text):  # 1,234.5 or 1 234, whose thousands are beyond doubt
+            text = re.sub(r"[\s'’]|[.,](?=.*[.,])", "", text)
+        if len(text) <= 100 and (match := _NUMBER.fullmatch(text)):
+            hemisphere, value = match[1] + match[3], float(match[2].replace(",", "."))
+            if hemisphere in signs and not (hemisphere and value < 0):
+                return value * signs[hemisphere]
+        example = "decimal degrees, such as -114.08 or 114.08 W" if field in _HEMISPHERES else "one such as 1234.5"
+        raise self.error(f"{field}: '{cell[:100]}' is not a number. Write {example}.", line)
+
+    def refuse_thousands(self, cells: list[tuple[int, str]]) -> None:
+        """1,234 is either a fraction or over a thousand. Only the other numbers in the file can tell which."""
+        usual_mark = "," if self.separator == ";" else "."
+        plain = (cell for _, cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell))
+        certain = {mark for cell in plain for mark in re.findall("[.,]", cell)[-1:]}
+        for line, cell in cells:
+            if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] not in (certain or {usual_mark}):
+                remedy = "Save the numbers with one kind of decimal mark and no thousands separators."
+                raise self.error(f"'{cell}' could be a decimal or have a thousands separator. {remedy}", line)
+
+
+def _lines(path: Path, content: bytes) -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8")
+    for text in iter(partial(stream.readline, limits.LINE_LENGTH + 1), ""):
+        if len(text) > limits.LINE_LENGTH:
+            raise InputError(f"{path}: has a line over the limit of {limits.LINE_LENGTH:,} characters. Is it a table?")
+        yield text
+
+
+def _rows(path: Path, lines: Iterator[str], separator: str, above: int = 0) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        line = above
+        for raw in reader:
+            first, line, cells = line + 1, above + reader.line_num, list(map(str.strip, raw))
+            if line > first and _holds_rows(raw, separator):
+                raise InputError(f"{path}, line {first}: a quote mark swallows the rows below it. Remove or close it.")
+            if any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
+                yield line, cells
+    except csv.Error as error:
+        raise InputError(f"{path}: is not a readable CSV file ({error}). Check its quotes.") from None
+
+
+def _holds_rows(cells: list[str], separator: str) -> bool:
+    """A note may run over several lines, but not over one that looks like the row which it is in."""
+    before = takewhile(lambda cell: "\n" not in cell, cells)
+    words = [at for at, cell in enumerate(before) if cell.strip() and not _NUMBER.fullmatch(cell.strip())]
+    for line in (line for cell in cells for line in cell.splitlines()[1:]):
+        numbers = {at for at, part in enumerate(line.split(separator)) if _NUMBER.fullmatch(part.strip())}
+        if len(numbers) >= 2 and numbers.isdisjoint(words):
+            return True
+    return False
