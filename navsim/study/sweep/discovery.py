@@ -2,7 +2,6 @@
 
 import ast
 import runpy
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,17 +23,15 @@ def bundled_experiments() -> dict[str, str]:
 def load_experiment(name: str) -> "Experiment":
     """A bundled experiment by name, or any script by path."""
     from navsim.study.sweep.declaration import Experiment
-    from navsim.study.sweep.script import forget, neighbours_of
+    from navsim.study.sweep.script import Script
 
     path = Path(name) if name.endswith(".py") else EXPERIMENTS / f"{name}.py"
     if not path.is_file():
         raise InputError(
             f"{name}: is neither a script nor a bundled experiment. {suggest(name, bundled_experiments())}"
         )
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)  # so that the script can import its neighbours, as under `python script.py`
-    forget(neighbours_of(path.resolve()))
-    experiment = runpy.run_path(str(path.resolve()), run_name="navsim_script").get("experiment")
+    with Script.of({"__file__": path}).own_imports():
+        experiment = runpy.run_path(str(path.resolve()), run_name="navsim_script").get("experiment")
     if not isinstance(experiment, Experiment):
         raise InputError(f"{path}: declares no experiment. Add 'experiment = Experiment(...)'.")
     return experiment

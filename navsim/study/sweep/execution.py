@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 from navsim.errors import InputError
 from navsim.study.sweep.job import Job
 from navsim.study.sweep.provenance import navsim_fingerprint
-from navsim.study.sweep.script import Script, forget
+from navsim.study.sweep.script import Script
 from navsim.study.workers import pool
 
 _CONNECT_SECONDS = 10
@@ -59,7 +59,7 @@ def perform(task: Task) -> list[Outcome]:
 @lru_cache(1)
 def _forget_older_neighbours(script: Script) -> None:
     """Once for each script, for the modules that its measure imports as it runs."""
-    forget(script.neighbours)
+    script.forget_neighbours()
 
 
 @lru_cache(1)

@@ -52,7 +52,7 @@ def _parts(value: Any) -> Any:
     if isinstance(value, World):
         return json.dumps(value.as_dict())
     if isinstance(value, FunctionType | ModuleType | type):
-        if _is_the_users(value):
+        if is_the_users(value):
             return _definition(value)
         return getattr(value, "__module__", ""), value.__name__, getattr(value, "__wrapped__", None)
     if isinstance(value, CodeType):
@@ -95,7 +95,7 @@ def _globals_of(code: CodeType) -> Iterator[str]:
             yield from _globals_of(step.argval)
 
 
-def _is_the_users(value: Any) -> bool:
+def is_the_users(value: Any) -> bool:
     name = value.__name__ if isinstance(value, ModuleType) else value.__module__ or "builtins"
     if name.partition(".")[0] in ("navsim", *sys.stdlib_module_names):
         return False

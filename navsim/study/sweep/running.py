@@ -1,14 +1,12 @@
 """An experiment from start to finish."""
 
 import os
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import pandas as pd
 
 from navsim.analysis.claims import conclusion, judge
@@ -61,13 +59,11 @@ def run_experiment(
     store = Store(Path(out or Path("runs", experiment.script.name + ("" if size == "full" else f"-{size}"))))
     workers = worker_count(jobs, len(cases) * len(seed_range))
 
-    with store.held():
+    with store.held(), experiment.script.own_imports():
         store.set_aside(plan_key := digest([keys, seed_range]))
         missing = {f"{key}-{each}" for key in keys for each in seed_range if store.get(f"{key}-{each}") is None}
         errors = {}
         if missing:
-            for name in sys.modules.keys() & experiment.script.neighbours:
-                cloudpickle.register_pickle_by_value(sys.modules[name])
             tasks = _tasks(experiment, dict(zip(keys, cases, strict=True)), seed_range, missing)
             outcomes = run_on_cluster(tasks, cluster) if cluster else run_locally(tasks, workers)
             for key, measures, error in progress(outcomes, "Running", len(missing)):

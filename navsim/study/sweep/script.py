@@ -2,10 +2,12 @@
 
 import ast
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from navsim.study.sweep.provenance import digest
@@ -22,7 +24,7 @@ class Script:
         path = Path(namespace.get("__file__", "")).resolve()
         if not path.is_file():
             return cls(None, (), "")
-        sources = neighbours_of(path)
+        sources = _neighbours(path)
         return cls(path, tuple(sources), digest([path.read_bytes(), sources]))
 
     @property
@@ -35,8 +37,27 @@ class Script:
             return self.path.parent / file
         return file
 
+    def forget_neighbours(self) -> dict[str, ModuleType]:
+        """Have them read afresh at their next import: they may have been edited, or be another script's."""
+        return {name: sys.modules.pop(name) for name in self.neighbours if name in sys.modules}
 
-def neighbours_of(script: Path) -> dict[str, bytes]:
+    @contextmanager
+    def own_imports(self) -> Iterator[None]:
+        """Import as under a new `python script.py`, and afterwards as before.
+
+        Meanwhile cloudpickle cannot find the neighbours by name, so it sends them to workers whole.
+        """
+        forgotten, folders = self.forget_neighbours(), [str(self.path.parent)] if self.path else []
+        sys.path[:0] = folders
+        try:
+            yield
+        finally:
+            sys.modules.update(forgotten)
+            for folder in set(folders) & set(sys.path):
+                sys.path.remove(folder)
+
+
+def _neighbours(script: Path) -> dict[str, bytes]:
     """The source of each module in the script's folder that it imports, at any depth and even inside a function."""
     sources: dict[str, bytes] = {}
     pending = list(_imported(script.read_bytes(), script, []))
@@ -48,12 +69,6 @@ def neighbours_of(script: Path) -> dict[str, bytes]:
                 sources[name] = file.read_bytes()
                 pending += _imported(sources[name], file, list(file.parent.relative_to(script.parent).parts))
     return sources
-
-
-def forget(modules: Iterable[str]) -> None:
-    """Have them read afresh at their next import, since they may have been edited after this process read them."""
-    for name in modules:
-        sys.modules.pop(name, None)
 
 
 def _imported(source: bytes, file: Path, package: list[str]) -> Iterator[str]:
