@@ -111,22 +111,22 @@ def _numbers(
 
 
 def _converted(table: Table, field: str, lines: list[int], cells: list[str], units: dict[str, str]) -> np.ndarray:
-    try:
-        return np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
-    except ValueError:
-        cells = ["" if cell.casefold() in _MISSING else cell for cell in cells]
-    if field == "time" and any(":" in cell for cell in cells):
+    if field == "time" and ":" in "".join(cells):
         units["time"] = "s"
         return _clock_seconds(table, lines, cells)
-    return np.array(
-        [table.number(line, field, cell) if cell else np.nan for line, cell in zip(lines, cells, strict=True)]
-    )
+    values = []
+    for line, cell in zip(lines, cells, strict=True):
+        try:
+            values.append(float(cell.replace(",", ".")))
+        except ValueError:
+            values.append(np.nan if cell.casefold() in _MISSING else table.number(line, field, cell))
+    return np.array(values)
 
 
 def _clock_seconds(table: Table, lines: list[int], cells: list[str]) -> np.ndarray:
     import pandas as pd
 
-    stamps = [cell.replace(",", ".") for cell in cells]
+    stamps = ["" if cell.casefold() in _MISSING else cell.replace(",", ".") for cell in cells]
     dated = pd.Series(
         [f"1970-01-01 {stamp}" if ":" in stamp[:3] and stamp.count(":") == 2 else stamp for stamp in stamps]
     )
