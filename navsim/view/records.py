@@ -162,14 +162,23 @@ class Run:
         """The agents that the verdict is about: all but the references."""
         return [name for name, agent in self.agents.items() if not agent["reference"]]
 
-    @cached_property
+    @property
     def summary(self) -> "pd.DataFrame":
+        """A copy, so that editing it changes neither the verdict nor what is saved."""
+        return self._summary.copy()
+
+    @property
+    def differences(self) -> "pd.DataFrame":
+        return self._differences.copy()
+
+    @cached_property
+    def _summary(self) -> "pd.DataFrame":
         from navsim.analysis.scores import summarise
 
         return summarise(self.episodes)
 
     @cached_property
-    def differences(self) -> "pd.DataFrame":
+    def _differences(self) -> "pd.DataFrame":
         from navsim.analysis.scores import paired_differences
 
         return paired_differences(self.episodes, self.rivals)

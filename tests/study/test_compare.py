@@ -6,6 +6,7 @@ import pytest
 import navsim
 from navsim import Code, Estimate, InputError
 from navsim.agents import ValueUnit
+from navsim.agents.catalogue import CODES
 
 QUICK = {"experience.views": 5000, "parameters.value_unit.updates": 500, "parameters.place_cell.updates": 100}
 BOX = navsim.load_world("box", QUICK | {"task.max_steps": 100})
@@ -120,3 +121,30 @@ def test_a_code_without_units_gets_no_credit_for_surviving_a_lesion():
     run = navsim.compare(world, [Unitless(updates=50), "head_direction"], "lesion", episodes=12, seeds=1, record=0)
     assert run.summary["success"][0] > 0.3
     assert run.verdict["lesion"] == "head_direction is lost; unitless has no units to lesion."
+
+
+@pytest.mark.parametrize("kind", ["head_direction", "grid_cell", "parallel_map"])
+def test_a_parameter_that_is_assigned_counts_as_one_that_is_given(kind):
+    assigned, given = CODES[kind]().named("assigned"), CODES[kind](units=32).named("given")
+    assigned.units = 32
+    world = BOX.changed({"experience.views": 500})
+    for code in (assigned, given):
+        code.updates = 5
+    both = navsim.compare(world, [assigned, given], "standard", episodes=2, seeds=1).episodes.set_index("agent")
+    assert both.loc["assigned", "distance_estimate"].tolist() == both.loc["given", "distance_estimate"].tolist()
+
+
+def test_what_is_handed_out_can_be_kept_and_edited(run):
+    before, edited = run.summary["spl"].tolist(), run.summary
+    edited["spl"] *= 100
+    assert run.summary["spl"].tolist() == before
+
+    policy, env = (
+        navsim.policy("ideal_observer", BOX),
+        gymnasium.make("navsim:navsim/Homing-v0", world=BOX, condition="carried"),
+    )
+    observation, log = env.reset(seed=0)[0], []
+    for _ in range(3):
+        observation = env.step(policy(observation))[0]
+        log.append((policy.distance, policy.distance.item()))
+    assert [kept.item() for kept, _ in log] == [then for _, then in log]
