@@ -16,7 +16,7 @@ from navsim.study.run_size import RunSize
 from navsim.study.storage.manifest import class_name
 from navsim.study.training import train
 from navsim.study.trial import run_trial
-from navsim.study.workers import Progress, pool, silently, worker_count
+from navsim.study.workers import Progress, pool_for, silently, worker_count
 from navsim.view.records import Run, Trip, TripKey
 from navsim.world.loading import WorldLike, load_world
 
@@ -53,7 +53,7 @@ def compare(
     trials = list(product(codes, names, training_seeds))
 
     learners = list(product(codes, training_seeds))
-    with pool(worker_count(jobs, len(learners))) as parallel:
+    with pool_for(codes, worker_count(jobs, len(learners))) as parallel:
         lessons = [delayed(train)(code, loaded, each) for code, each in learners]
         if with_names := name_network and bool(loaded.ratings or loaded.distances) and not unfit_for_names(loaded):
             lessons.insert(0, delayed(learn_ratings)(loaded, training_seeds))

@@ -14,7 +14,7 @@ from navsim.agents.lesions import needs_experience, under_condition
 from navsim.agents.policy import Policy
 from navsim.errors import whole_number
 from navsim.sim.experience import gather_experience
-from navsim.study.workers import Progress, pool, silently, worker_count
+from navsim.study.workers import Progress, pool_for, silently, worker_count
 from navsim.world import limits
 from navsim.world.loading import World, WorldLike, load_world
 
@@ -43,7 +43,7 @@ def train_all(
     world: World, agents: Sequence[Agent] | None, seed: int, jobs: int | None = 1, progress: Progress = silently
 ) -> list[Code]:
     codes, seed = make_codes(world, agents), whole_number("seed", seed, 0, limits.SEED)
-    with pool(worker_count(jobs, len(codes))) as parallel:
+    with pool_for(codes, worker_count(jobs, len(codes))) as parallel:
         return list(progress(parallel(delayed(train)(code, world, seed) for code in codes), "Training", len(codes)))
 
 

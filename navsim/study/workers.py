@@ -1,18 +1,20 @@
-"""Local worker processes, and progress through what they return."""
+"""Local worker processes, which must run the user's code as this process would, and progress through their work."""
 
 import atexit
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
+import cloudpickle
 from joblib import Parallel, cpu_count
 
 from navsim.errors import whole_number
-from navsim.study.sweep.provenance import is_the_users
+from navsim.study.provenance import is_the_users, reached_from
 
 # Wraps a stage's results as they arrive, given its name and how many there will be.
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
@@ -33,19 +35,65 @@ def pool(workers: int, return_as: str = "generator", batch_size: int | str = 1) 
         return_as=return_as,
         batch_size=batch_size,
         max_nbytes=None,  # or joblib would hand over large arrays read-only
-        initializer=skip_last_collection,
-        initargs=_surroundings() if workers > 1 else (),  # joblib keeps its workers until these differ
+        initializer=_start_worker,
+        initargs=(_surroundings() if workers > 1 else None,),
     )
+
+
+@contextmanager
+def pool_for(codes: Any, workers: int) -> Iterator[Parallel]:
+    """A pool for work in which `codes` go out and come back."""
+    if workers == 1:
+        yield pool(1)
+        return
+    classes = {each: dict(vars(each)) for each in reached_from(codes) if isinstance(each, type) and is_the_users(each)}
+    try:
+        with sent_whole(codes), pool(workers) as parallel:
+            yield parallel
+    finally:
+        # Unpickling gives a class that was sent whole new methods, which read a frozen copy of their globals.
+        for kind, members in classes.items():
+            for name, member in members.items():
+                if vars(kind).get(name) is not member:
+                    setattr(kind, name, member)
+
+
+@contextmanager
+def sent_whole(work: Any) -> Iterator[None]:
+    """Meanwhile the user's modules that `work` uses reach workers as they are in memory, and not from disk."""
+    defined = [each for each in reached_from(work) if isinstance(each, FunctionType | ModuleType | type)]
+    used = {each.__name__ if isinstance(each, ModuleType) else each.__module__ for each in defined}
+    used -= cloudpickle.list_registry_pickle_by_value()
+    files = _users_files()
+    compiled = {name.partition(".")[0] for name, file in files.items() if file and file.suffix != ".py"}
+    modules = [sys.modules[name] for name in used & files.keys() if name.partition(".")[0] not in compiled]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _users_files() -> dict[str, Path | None]:
+    """The file of each of the user's modules that is imported."""
+    modules = {name: each for name, each in list(sys.modules.items()) if type(each) is ModuleType}
+    files = {name: vars(each).get("__file__") for name, each in modules.items() if is_the_users(each)}
+    return {name: Path(file) if file else None for name, file in files.items() if modules[name].__name__ == name}
 
 
 def _surroundings() -> tuple[Any, ...]:
     """What a worker takes in only once, and must have in common with this process."""
-    modules = [each for each in list(sys.modules.values()) if isinstance(each, ModuleType) and is_the_users(each)]
-    files = [Path(file) for each in modules if (file := vars(each).get("__file__"))]
-    last_edit = max((file.stat().st_mtime_ns for file in files if file.exists()), default=0)
-    return Path.cwd(), list(sys.path), dict(os.environ), last_edit
+    edits = {file: file.stat().st_mtime_ns for file in _users_files().values() if file and file.exists()}
+    return Path.cwd(), list(sys.path), dict(os.environ), edits
 
 
-def skip_last_collection(*_: Any) -> None:
+def _start_worker(surroundings: Any) -> None:
+    """joblib keeps its workers from call to call, until this function is to be given something else."""
+    skip_last_collection()
+
+
+def skip_last_collection() -> None:
     """Spare this process a last search for garbage, which takes a second among numba's many objects."""
     atexit.register(gc.freeze)

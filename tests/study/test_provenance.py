@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from navsim.study.sweep.provenance import digest
+from navsim.study.provenance import digest
 
 HEADER = """
 import argparse, collections, dataclasses, enum, functools, random, threading, typing

@@ -36,7 +36,7 @@ def at_size(value: Any, size: Size) -> Any:
 
 
 def _calling_script() -> Script:
-    return Script.of(sys._getframe(2).f_globals)  # past this function and the dataclass's __init__
+    return Script.of(sys._getframe(2).f_globals.get("__file__", ""))  # past this and the dataclass's __init__
 
 
 @dataclass(frozen=True, kw_only=True)

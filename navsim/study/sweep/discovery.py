@@ -30,7 +30,7 @@ def load_experiment(name: str) -> "Experiment":
         raise InputError(
             f"{name}: is neither a script nor a bundled experiment. {suggest(name, bundled_experiments())}"
         )
-    with Script.of({"__file__": path}).own_imports():
+    with Script.of(path).own_imports(afresh=True):
         experiment = runpy.run_path(str(path.resolve()), run_name="navsim_script").get("experiment")
     if not isinstance(experiment, Experiment):
         raise InputError(f"{path}: declares no experiment. Add 'experiment = Experiment(...)'.")

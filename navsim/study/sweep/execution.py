@@ -15,9 +15,9 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import ThreadpoolController
 
 from navsim.errors import InputError
+from navsim.study.provenance import navsim_fingerprint
 from navsim.study.sweep.job import Job
-from navsim.study.sweep.provenance import navsim_fingerprint
-from navsim.study.sweep.script import Script
+from navsim.study.sweep.script import forget
 from navsim.study.workers import pool
 
 _CONNECT_SECONDS = 10
@@ -36,7 +36,7 @@ class Task:
     measure: Callable[[Job], Mapping[str, Any]]
     jobs: dict[str, Job]  # by key
     fingerprint: str  # of the navsim that planned them
-    script: Script
+    neighbours: tuple[str, ...]  # the modules beside the script
 
     def failed(self, error: str) -> list[Outcome]:
         return [Outcome(key, None, error) for key in self.jobs]
@@ -45,7 +45,7 @@ class Task:
 def perform(task: Task) -> list[Outcome]:
     if task.fingerprint != navsim_fingerprint():
         return task.failed("The worker's navsim differs from this one. Install the same version on both.")
-    _forget_older_neighbours(task.script)
+    _forget_once(task.neighbours, next(iter(task.jobs.values())).sweep)
     outcomes = []
     with _thread_pools(len(sys.modules)).limit(limits=1):  # threads change the order of sums, and so the result
         for key, job in task.jobs.items():
@@ -57,9 +57,9 @@ def perform(task: Task) -> list[Outcome]:
 
 
 @lru_cache(1)
-def _forget_older_neighbours(script: Script) -> None:
-    """Once for each script, for the modules that its measure imports as it runs."""
-    script.forget_neighbours()
+def _forget_once(neighbours: tuple[str, ...], sweep: str) -> None:
+    """An import inside a function then reads the file, in this process as in any worker, whatever each did before."""
+    forget(neighbours)
 
 
 @lru_cache(1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from cachetools import LRUCache, cached
 
 from navsim.agents.catalogue import Agent, make_codes
@@ -12,13 +13,14 @@ from navsim.agents.code import Code
 from navsim.analysis.scores import mean_scores
 from navsim.errors import InputError
 from navsim.sim.experience import Experience, gather_experience
-from navsim.study.sweep.provenance import digest
+from navsim.study.provenance import digest
 from navsim.study.training import train
 from navsim.study.trial import Trial, run_trial
 from navsim.world.loading import World
 
 # Training is most of a sweep's time, so the smaller sizes do this share of each network's updates.
 _EFFORT = {"full": 1.0, "quick": 0.2, "tiny": 0.002}
+_EDITABLE = (list, dict, set, tuple, np.ndarray, pd.DataFrame, pd.Series, Code)  # a job gets its own copy of these
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,14 @@ class Job:
 
     case: Case
     seed: int
+    sweep: str  # new for each call of `run_experiment`
 
     def __getitem__(self, name: str) -> Any:
-        return self.case.settings[name]
+        value = self.case.settings[name]
+        return copy.deepcopy(value) if isinstance(value, _EDITABLE) else value
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self.case.settings.get(name, default)
+        return self[name] if name in self.case.settings else default
 
     @property
     def world(self) -> World:
@@ -75,7 +79,7 @@ class Job:
             raise InputError("The experiment names no agent. Add 'agent' to its factors or settings.")
         if isinstance(updates := getattr(code, "updates", None), int):
             code.updates = max(round(updates * _EFFORT[self.case.size]), 1)  # type: ignore[attr-defined]
-        return copy.deepcopy(_shared_training(code, world, self.seed))
+        return copy.deepcopy(_shared_training(code, world, self.seed, self.sweep))
 
     def trial(self, code: Code | None = None, record: int = 0) -> Trial:
         """The job's episodes, in its condition, travelled by its own agent or by the trained `code`."""
@@ -87,8 +91,9 @@ def training_key(code: Code, world: World) -> str:
     return digest([code, world.as_learned()])
 
 
-@cached(LRUCache(8), key=lambda code, world, seed: (training_key(code, world), seed))
-def _shared_training(code: Code, world: World, seed: int) -> Code:
+@cached(LRUCache(8), key=lambda code, world, seed, sweep: (training_key(code, world), seed, sweep))
+def _shared_training(code: Code, world: World, seed: int, sweep: str) -> Code:
+    """Within one sweep only: by the next, a file that `learn` reads may have changed."""
     return train(code, world, seed)
 
 

@@ -13,10 +13,10 @@ import numpy as np
 from navsim.agents.catalogue import make_codes
 from navsim.agents.code import Code
 from navsim.errors import InputError, suggest, whole_number
+from navsim.study.provenance import digest
 from navsim.study.storage.files import FORMAT_COLUMN
 from navsim.study.sweep.declaration import Experiment, Size, at_size
 from navsim.study.sweep.job import Case, homing
-from navsim.study.sweep.provenance import digest
 from navsim.world import limits
 from navsim.world.loading import World, load_world
 

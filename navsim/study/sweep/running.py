@@ -3,23 +3,24 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 
 from navsim.analysis.claims import conclusion, judge
 from navsim.analysis.results import Results
 from navsim.errors import InputError, whole_number
+from navsim.study.provenance import digest, navsim_fingerprint
 from navsim.study.storage.files import FORMAT, MANIFEST, versions, write_csv, write_json
 from navsim.study.sweep.declaration import Experiment, Size, at_size
 from navsim.study.sweep.execution import Task, run_locally, run_on_cluster
 from navsim.study.sweep.job import Case, Job, training_key
 from navsim.study.sweep.planning import described, plan
-from navsim.study.sweep.provenance import digest, navsim_fingerprint
 from navsim.study.sweep.store import Store
-from navsim.study.workers import Progress, silently, worker_count
+from navsim.study.workers import Progress, sent_whole, silently, worker_count
 from navsim.world import limits
 
 _JOBS_IN_A_TASK = 32  # more would leave workers idle, and lose more to an interruption
@@ -51,15 +52,32 @@ def run_experiment(
     progress: Progress = silently,
 ) -> Findings:
     """Compute the jobs that `out` does not hold yet, and write the tables and the report there."""
+    work = [experiment.measure, experiment.factors, experiment.settings]
+    script = experiment.script.checked(work)
+    folder = Path(out or Path("runs", script.name + ("" if size == "full" else f"-{size}")))
+    with script.own_imports(), sent_whole(work):
+        return _run(replace(experiment, script=script), folder, size, seed, seeds, jobs, cluster, progress)
+
+
+def _run(
+    experiment: Experiment,
+    folder: Path,
+    size: Size,
+    seed: int,
+    seeds: int | None,
+    jobs: int | None,
+    cluster: str | None,
+    progress: Progress,
+) -> Findings:
     cases = plan(experiment, size)
     count = at_size(experiment.seeds, size) if seeds is None else seeds
     first = whole_number("seed", seed, 0, limits.SEED)
     seed_range = range(first, first + whole_number("seeds", count, 1, limits.JOBS // max(len(cases), 1)))
     keys = _case_keys(experiment, cases)
-    store = Store(Path(out or Path("runs", experiment.script.name + ("" if size == "full" else f"-{size}"))))
+    store = Store(folder)
     workers = worker_count(jobs, len(cases) * len(seed_range))
 
-    with store.held(), experiment.script.own_imports():
+    with store.held():
         store.set_aside(plan_key := digest([keys, seed_range]))
         missing = {f"{key}-{each}" for key in keys for each in seed_range if store.get(f"{key}-{each}") is None}
         errors = {}
@@ -106,7 +124,7 @@ def _case_keys(experiment: Experiment, cases: list[Case]) -> list[str]:
 
 def _tasks(experiment: Experiment, cases: dict[str, Case], seeds: range, missing: set[str]) -> Iterator[Task]:
     lessons: dict[tuple[int, int], str] = {}
-    groups = defaultdict(list)
+    groups, sweep = defaultdict(list), uuid4().hex
     for key, case in cases.items():
         if case.code and (id(case.code), id(case.world)) not in lessons:
             lessons[id(case.code), id(case.world)] = training_key(case.code, case.world)
@@ -115,8 +133,9 @@ def _tasks(experiment: Experiment, cases: dict[str, Case], seeds: range, missing
         for seed in seeds:
             wanted = [key for key in group if f"{key}-{seed}" in missing]
             for start in range(0, len(wanted), _JOBS_IN_A_TASK):
-                jobs = {f"{key}-{seed}": Job(cases[key], seed) for key in wanted[start : start + _JOBS_IN_A_TASK]}
-                yield Task(experiment.measure, jobs, navsim_fingerprint(), experiment.script)
+                some = wanted[start : start + _JOBS_IN_A_TASK]
+                jobs = {f"{key}-{seed}": Job(cases[key], seed, sweep) for key in some}
+                yield Task(experiment.measure, jobs, navsim_fingerprint(), tuple(experiment.script.neighbours))
 
 
 def _manifest(experiment: Experiment, cases: list[Case], seeds: range, plan_key: str, failed: int) -> dict[str, Any]:

@@ -1,73 +1,102 @@
 """The file that declares an experiment, and the modules beside it that it imports."""
 
 import ast
+import dis
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
-from navsim.study.sweep.provenance import digest
+from navsim.errors import InputError
+from navsim.study.provenance import digest, reached_from
 
 
 @dataclass(frozen=True)
 class Script:
+    """As it was when the experiment was declared."""
+
     path: Path | None  # a notebook has none
-    neighbours: tuple[str, ...]
-    fingerprint: str  # of all those files, as they were when the experiment was declared
+    folder: Path
+    source: bytes
+    neighbours: dict[str, bytes]  # the source of each, by module name
+    modules: dict[str, ModuleType]  # those that had been imported
 
     @classmethod
-    def of(cls, namespace: Mapping[str, Any]) -> "Script":
-        path = Path(namespace.get("__file__", "")).resolve()
+    def of(cls, file: str | Path) -> "Script":
+        path = Path(file).resolve()
         if not path.is_file():
-            return cls(None, (), "")
-        sources = _neighbours(path)
-        return cls(path, tuple(sources), digest([path.read_bytes(), sources]))
+            return cls(None, Path.cwd(), b"", {}, {})
+        source = path.read_bytes()
+        neighbours = _neighbours(path.parent, _imported(source, path, []))
+        return cls(path, path.parent, source, neighbours, _loaded(neighbours))
+
+    def checked(self, work: Any) -> "Script":
+        """The script to run `work` from now. A notebook's neighbours are those that the functions in `work` import."""
+        if self.path is None:
+            functions = [each for each in reached_from(work) if isinstance(each, CodeType)]
+            neighbours = _neighbours(Path.cwd(), (name for code in functions for name in _imported_within(code)))
+            return Script(None, Path.cwd(), b"", neighbours, _loaded(neighbours))
+        now = _neighbours(self.folder, self.neighbours)
+        for name, source in self.neighbours.items():
+            if now.get(name) != source:
+                raise InputError(f"{self.path}: its module {name} has changed since it was loaded. Load it again.")
+        return self
 
     @property
     def name(self) -> str:
         return self.path.stem if self.path else "experiment"
 
+    @property
+    def fingerprint(self) -> str:
+        return digest([self.source, sorted(self.neighbours.items())])
+
     def locate(self, file: Any) -> Any:
         """A file that the script names is looked for beside the script first."""
-        if self.path and isinstance(file, str | Path) and (self.path.parent / file).is_file():
-            return self.path.parent / file
+        if self.path and isinstance(file, str | Path) and (self.folder / file).is_file():
+            return self.folder / file
         return file
 
-    def forget_neighbours(self) -> dict[str, ModuleType]:
-        """Have them read afresh at their next import: they may have been edited, or be another script's."""
-        return {name: sys.modules.pop(name) for name in self.neighbours if name in sys.modules}
-
     @contextmanager
-    def own_imports(self) -> Iterator[None]:
-        """Import as under a new `python script.py`, and afterwards as before.
-
-        Meanwhile cloudpickle cannot find the neighbours by name, so it sends them to workers whole.
-        """
-        forgotten, folders = self.forget_neighbours(), [str(self.path.parent)] if self.path else []
-        sys.path[:0] = folders
+    def own_imports(self, *, afresh: bool = False) -> Iterator[None]:
+        """Import as under `python script.py`, and afterwards as before: another script may use the same names."""
+        others = forget(self.neighbours)
+        sys.modules.update({} if afresh else self.modules)
+        sys.path.insert(0, folder := str(self.folder))
         try:
             yield
         finally:
-            sys.modules.update(forgotten)
-            for folder in set(folders) & set(sys.path):
+            forget(self.neighbours)
+            sys.modules.update(others)
+            if folder in sys.path:
                 sys.path.remove(folder)
 
 
-def _neighbours(script: Path) -> dict[str, bytes]:
-    """The source of each module in the script's folder that it imports, at any depth and even inside a function."""
+def forget(names: Iterable[str]) -> dict[str, ModuleType]:
+    """Have these modules read afresh at their next import. Returns them as they were."""
+    return {name: sys.modules.pop(name) for name in _loaded(names)}
+
+
+def _loaded(names: Iterable[str]) -> dict[str, ModuleType]:
+    """Those of the modules that are imported, with the packages that hold them."""
+    roots = {name.partition(".")[0] for name in names}
+    return {name: module for name, module in list(sys.modules.items()) if name.partition(".")[0] in roots}
+
+
+def _neighbours(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """The source of each named module that is in `folder`, and of those that they import, even inside a function."""
     sources: dict[str, bytes] = {}
-    pending = list(_imported(script.read_bytes(), script, []))
+    pending = list(names)
     while pending:
         name = pending.pop()
-        stem = script.parent.joinpath(*name.split("."))
+        stem = folder.joinpath(*name.split("."))
         for file in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")):
             if name not in sources and name.partition(".")[0] != "navsim" and file.is_file():
                 sources[name] = file.read_bytes()
-                pending += _imported(sources[name], file, list(file.parent.relative_to(script.parent).parts))
+                pending += _imported(sources[name], file, list(file.parent.relative_to(folder).parts))
     return sources
 
 
@@ -78,4 +107,18 @@ def _imported(source: bytes, file: Path, package: list[str]) -> Iterator[str]:
             level, module = getattr(node, "level", 0), getattr(node, "module", None)
             base = [*(package[: len(package) + 1 - level] if level else ()), *filter(None, [module])]
             for alias in node.names:
-                yield from accumulate(".".join([*base, alias.name]).split("."), "{}.{}".format)
+                yield from _with_parents(".".join([*base, alias.name]))
+
+
+def _imported_within(code: CodeType) -> Iterator[str]:
+    """The same, for a function that has no file."""
+    module = ""
+    for step in dis.get_instructions(code):
+        if step.opname == "IMPORT_NAME" and (module := step.argval):
+            yield from _with_parents(module)
+        elif step.opname == "IMPORT_FROM" and module:
+            yield f"{module}.{step.argval}"
+
+
+def _with_parents(name: str) -> Iterator[str]:
+    return accumulate(name.split("."), "{}.{}".format)

@@ -19,7 +19,7 @@ _OUTPUTS = (MANIFEST, "results.csv", "claims.csv", "failures.csv", "report.html"
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._jobs = folder, folder / "jobs"
+        self.folder, self._jobs = folder, folder.absolute() / "jobs"  # results are read later, from anywhere
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ from navsim import __version__
 from navsim.world.bundled import WORLDS
 from navsim.world.loading import World
 
-_PACKAGE = Path(__file__).parents[2]
+_PACKAGE = Path(__file__).parents[1]
 _ATOMS = (type(None), bool, int, float, complex, str)
 # scipy's distributions, for one, hold a global generator, whose state is new in each process.
 _UNSEEDED = {id(method.__self__) for method in (np.random.random, random.random)}  # type: ignore[attr-defined]
@@ -25,6 +25,15 @@ _UNSEEDED = {id(method.__self__) for method in (np.random.random, random.random)
 
 def digest(value: Any) -> str:
     """A hash of a value as it is now. The user's code is followed to all that it reads; a library's is only named."""
+    return _walk(value)[0]
+
+
+def reached_from(value: Any) -> list[Any]:
+    """Every object that `digest` meets on its way."""
+    return _walk(value)[1]
+
+
+def _walk(value: Any) -> tuple[str, list[Any]]:
     summary, pending = hashlib.sha256(), [value]
     met: dict[int, tuple[int, Any]] = {}  # each object is held, so that no other is given its id
     while pending:
@@ -41,7 +50,7 @@ def digest(value: Any) -> str:
         else:
             met[id(item)] = len(met), item
             pending.append(_parts(item))
-    return summary.hexdigest()[:32]
+    return summary.hexdigest()[:32], [item for _, item in met.values()]
 
 
 def _parts(value: Any) -> Any:
