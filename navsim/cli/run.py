@@ -6,7 +6,7 @@ import typer
 
 from navsim.cli.options import Jobs, Out, Settings, WorldArgument, manifest_from, names_from, world_from
 from navsim.cli.play import no_display_remedy
-from navsim.cli.terminal import console, print_table, progress, say
+from navsim.cli.terminal import console, print_table, progress, saving, say
 
 if TYPE_CHECKING:
     from navsim.view.records import Run
@@ -65,7 +65,11 @@ def run(
         progress=progress,
     )
     try:
-        folder = save_run(result, folder)  # first, since printing fails if a pipe has been closed
+        with saving():
+            folder = save_run(result, folder)  # first, since printing fails if a pipe has been closed
+    except BaseException:
+        typer.echo("These results were NOT saved.", err=True)
+        raise
     finally:
         print_run(result)
     say(f"\nReport: {folder / 'report.html'}\nReplay: navsim play {folder}")

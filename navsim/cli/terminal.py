@@ -1,6 +1,8 @@
 """Printing. Users' names are never read as markup."""
 
-from collections.abc import Iterable
+import signal
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rich import box
@@ -31,3 +33,18 @@ def print_table(title: str, headings: Iterable[str], rows: Iterable[Iterable[str
 def say(text: str) -> None:
     """A line that stays whole, so that a path in it can be copied."""
     console.print(text, soft_wrap=True)
+
+
+@contextmanager
+def saving() -> Iterator[None]:
+    """Finished work is not given up to one Ctrl-C. A second stops it."""
+
+    def warn(*_: Any) -> None:
+        signal.signal(signal.SIGINT, usual)
+        Console(stderr=True).print("Saving the results. Press Ctrl-C again to discard them.")
+
+    usual = signal.signal(signal.SIGINT, warn)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

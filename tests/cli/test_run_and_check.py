@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from navsim.study.storage.files import read_csv, write_csv
+from navsim.study.storage.files import read_csv, write_csv, write_json
 from navsim.study.storage.folders import new_folder
 
 SMALL = ["box", "--agents", "ideal_observer,head_direction", "--conditions", "standard", "--episodes", 5, "--seeds", 1]
@@ -38,8 +39,24 @@ def test_an_interrupted_run_leaves_nothing(cli, monkeypatch, fault):
         raise fault
 
     monkeypatch.setattr("navsim.study.storage.run_folder.write_json", fail)
-    assert cli("run", *SMALL, "--out", "here")[0] != 0
+    status, _, errors = cli("run", *SMALL, "--out", "here")
+    assert status != 0
+    assert "NOT saved" in errors
     assert not list(Path("here").iterdir())
+
+
+@pytest.mark.parametrize("presses", [1, 2])
+def test_it_takes_a_second_ctrl_c_to_discard_a_finished_run(cli, monkeypatch, presses):
+    def interrupted(*arguments):
+        for _ in range(presses):
+            signal.raise_signal(signal.SIGINT)
+        write_json(*arguments)
+
+    monkeypatch.setattr("navsim.study.storage.run_folder.write_json", interrupted)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell has it ignored
+    cli("run", *SMALL, "--out", "here")
+    signal.signal(signal.SIGINT, usual)
+    assert Path("here/run.json").exists() == (presses == 1)
 
 
 def test_two_runs_aimed_at_one_folder_both_keep_their_results(tmp_path):
