@@ -28,7 +28,8 @@ def editor_schema() -> dict[str, Any]:
     def widen(holder: dict[str, Any], key: str, other: dict[str, Any]) -> None:
         holder[key] = {"anyOf": [holder[key], other]}
 
-    lines = [keys["outline"], keys["walls"]["items"], keys["obstacles"]["items"]]
+    holders = (keys, parts["Condition"]["properties"])
+    lines = [keys["outline"], *(holder[key]["items"] for holder in holders for key in ("walls", "obstacles"))]
     for line in (*lines, parts["Arena"]["properties"]["points"]["anyOf"][0]):
         widen(line, "items", {"$ref": "#/$defs/Location"})
     widen(keys["landmarks"], "items", {"$ref": "#/$defs/Place"})

@@ -14,6 +14,7 @@ from navsim.world import limits
 from navsim.world.bundled import WORLDS, bundled_worlds
 from navsim.world.checks import check_arena, check_world
 from navsim.world.files.document import Document, Key, read_document
+from navsim.world.files.geojson import holds_features
 from navsim.world.files.linked import PAIR_TABLES, SHAPES, read_pair_tables, read_shapes
 from navsim.world.layout import Layout, diagonal_of, lay_out
 from navsim.world.projection import on_a_plane
@@ -91,7 +92,9 @@ def load_world(world: WorldLike, settings: Mapping[str, Any] | None = None) -> W
     if isinstance(world, Mapping):
         return load_document(Document({"name": "World", **world}), settings)
     path = _find(Path(world))
-    if path.suffix.lower() in (".csv", ".tsv", ".txt", ".geojson"):
+    if path.suffix.lower() in (".csv", ".tsv", ".txt", ".geojson") or holds_features(path):
+        if not os.path.isfile(path):  # noqa: PTH113
+            raise InputError(f"{path}: there is no such file. Check the name and the folder.")
         return load_document(
             Document({"name": path.stem, "landmarks": path.name}, {(): str(path)}, path.parent), settings
         )

@@ -55,6 +55,16 @@ def on_a_plane(data: dict[str, Any], document: Document) -> dict[str, Any]:
         corners = each(rows, Location, key)
         return projection.border(corners) if key == ("outline",) else projection.points(corners)
 
+    def barriers(holder: dict[str, Any], key: Key) -> dict[str, Any]:
+        found: dict[str, Any] = {
+            section: [line(rows, (*key, section, index)) for index, rows in enumerate(holder[section])]
+            for section in ("walls", "obstacles")
+            if isinstance(holder.get(section), list)
+        }
+        if isinstance(arena := holder.get("arena"), dict) and "points" in arena:
+            found["arena"] = arena | {"points": line(arena["points"], (*key, "arena", "points"))}
+        return found
+
     for section, most in (("landmarks", limits.LANDMARKS), ("outline", limits.OUTLINE_POINTS)):
         if not isinstance(data.setdefault(section, []), list):
             raise document.error((section,), "Write a list, or the name of a CSV or GeoJSON file.")
@@ -74,12 +84,12 @@ def on_a_plane(data: dict[str, Any], document: Document) -> dict[str, Any]:
         flat["landmarks"] = each(data["landmarks"], Landmark, ("landmarks",))
     outline = line(data["outline"], ("outline",))
     flat["outline"] = [[row.get("x"), row.get("y")] if isinstance(row, dict) else row for row in outline]
-    for section in ("walls", "obstacles"):
-        if isinstance(data.get(section), list):
-            flat[section] = [line(rows, (section, index)) for index, rows in enumerate(data[section])]
-    if isinstance(arena := data.get("arena"), dict) and "points" in arena:
-        flat["arena"] = arena | {"points": line(arena["points"], ("arena", "points"))}
-    return flat
+    if isinstance(conditions := data.get("conditions"), dict):
+        flat["conditions"] = {
+            name: change | barriers(change, ("conditions", name)) if isinstance(change, dict) else change
+            for name, change in conditions.items()
+        }
+    return flat | barriers(data, ())
 
 
 def _on_earth(rows: Any) -> bool:

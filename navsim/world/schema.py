@@ -7,12 +7,15 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     WrapValidator,
     field_serializer,
+    field_validator,
     model_validator,
 )
 
 from navsim.world import limits
+from navsim.world.files.numbers import parse_number
 
 Number = Annotated[float, Field(strict=True, ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Length = Annotated[float, Field(strict=True, gt=0, le=limits.COORDINATE)]
@@ -82,6 +85,12 @@ class Location(Settings):
 
     lat: Number
     lon: Annotated[float, Field(strict=True, ge=-360, le=360)]
+
+    @field_validator("lat", "lon", mode="before", json_schema_input_type=float | str)
+    @classmethod
+    def _may_have_a_letter(cls, value: Any, info: ValidationInfo) -> Any:
+        degrees = parse_number(value, str(info.field_name)) if isinstance(value, str) else None
+        return value if degrees is None else degrees
 
     @model_validator(mode="after")
     def _is_on_earth(self) -> Self:

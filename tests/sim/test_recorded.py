@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyproj import Geod
 
 import navsim
 
@@ -50,6 +51,12 @@ def assert_is_the_line(track):
         (table("t,x,y", lambda i: f"{500 * i},{10 + 10 * i},25"), {"units": "cm", "time_units": "ms"}),
         (table("time,x,y", lambda i: f"14:00:{i / 2:04.1f},0.{i + 1},0.25"), {}),
         (table("timestamp,x,y", lambda i: f"2024-05-31T14:00:{i / 2:04.1f}Z,0.{i + 1},0.25"), {}),
+        (table("time,x,y", lambda i: f"3:0{i / 2},0.{i + 1},0.25"), {}),
+        (table("Date,Time,x,y", lambda i: f"05/06/2024,14:00:0{i / 2},0.{i + 1},0.25"), {}),
+        (table("id,animal,t,x,y", lambda i: f"{i},{'' if i else 'r7'},{i / 2},0.{i + 1},0.25"), {}),
+        (table("id,t,x,y", lambda i: f"{i},{i / 2},0.{i + 1},0.25"), {}),
+        (table("ID,t,x,y", lambda i: f"7,{i / 2},0.{i + 1},0.25\n8,{i / 2},0.9,0.9"), {"animal": 7}),
+        (CLEAN.replace("\n1,", "\n# paused, then resumed\n# 0.75,0.9,0.9\n1,"), {}),
         (table("t,x,y", lambda i: f"{2 - i / 2},0.{5 - i},0.25"), {}),
         (table("x,y", lambda i: f"{i / 10 - 0.4},-0.25"), {"fps": 2, "origin": (-0.5, -0.5)}),
     ],
@@ -142,6 +149,9 @@ def test_latitude_and_longitude_are_projected_as_the_landmarks_are(load):
         ("t,lat,lon\n0,1,1\n1,1,1", "landmarks are not"),
         ("t,x,y\n0,0.5,0.5", "fewer than two"),
         ("0,0.5,0.5", "no header"),
+        (table("t,Animal ID,x,y", lambda i: f"{i},{'AB'[i % 2]},0.5,0.5"), "line 3: 'Animal ID' has both A and B"),
+        (table("Date,Time,x,y", lambda i: f"0{i + 1}/05/2024,12:00:0{i},0.5,0.5"), "line 3: 'Date' changes"),
+        ("t\tx (mm)\ty (mm)\n0\t850\t20\n1\t1.200\t20", "line 3: .*thousands"),
     ],
 )
 def test_what_is_ambiguous_gets_its_cause(load, text, cause):
@@ -210,3 +220,39 @@ def test_radians_are_not_read_as_degrees(load):
 def test_a_column_called_theta_is_left_out_with_a_warning(load):
     with pytest.warns(UserWarning, match="rename it 'heading'"):
         assert_is_the_line(load(as_table("t,x,y,theta", np.arange(5) / 2, LINE, 70 * np.arange(5))))
+
+
+def test_a_date_in_a_column_of_its_own_is_part_of_the_time(load):
+    track = load("UTC Date,Time,x,y\n2024/2/28,20:00:00,0.1,0.1\n2024/3/1,4:00:00,0.2,0.1\n")
+    assert track.time.tolist() == [20 * 3600, 52 * 3600]
+
+
+def test_frame_numbers_do_not_replace_a_clock(load):
+    text = as_table("frame,time (ms),x,y", np.arange(60), 120_000 + np.arange(60) * 40, np.full((60, 2), 0.5))
+    assert load(text, fps=25).time == pytest.approx(120 + np.arange(60) / 25)
+    with pytest.raises(navsim.InputError, match="a clock of its own"):
+        load(text, fps=30)
+
+
+def test_a_compasss_headings_are_not_read_as_angles_from_east(load):
+    true = navsim.forage(BOX, 2000)
+    text = as_table("time,x,y,heading", true.time, true.position, (90 - np.degrees(true.heading)) % 360)
+    with pytest.raises(navsim.InputError, match="clockwise from north"):
+        load(text)
+    assert load(text, heading_from="north").heading == pytest.approx(true.heading)
+
+
+def test_a_gps_heading_points_the_way_that_the_bird_flies(load):
+    world = navsim.load_world("alberta")
+    lon, lat, back = Geod(ellps="WGS84").fwd(*np.tile([[-117], [55], [70]], 20), 1000.0 * np.arange(20))
+    text = as_table("timestamp,location-long,location-lat,heading", 60 * np.arange(20), lon, lat, back + 180)
+    track = load(text, world)
+    assert track.heading[1:] == pytest.approx(np.angle(np.diff(track.position @ [1, 1j])), abs=1e-3)
+
+
+@pytest.mark.parametrize(("start", "hour", "unit"), [(1.7e12, 3.6e6, "ms"), (45413, 1 / 24, "d")])
+def test_a_collars_clock_is_not_taken_for_seconds(load, start, hour, unit):
+    text = as_table("t,lat,lon", start + hour * np.arange(5), 53 + np.arange(5) / 100, np.full(5, -114))
+    with pytest.raises(navsim.InputError, match="time_units"):
+        load(text, "alberta")
+    assert load(text, "alberta", time_units=unit).duration == pytest.approx(3600)

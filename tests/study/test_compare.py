@@ -139,10 +139,8 @@ def test_what_is_handed_out_can_be_kept_and_edited(run):
     edited["spl"] *= 100
     assert run.summary["spl"].tolist() == before
 
-    policy, env = (
-        navsim.policy("ideal_observer", BOX),
-        gymnasium.make("navsim:navsim/Homing-v0", world=BOX, condition="carried"),
-    )
+    policy = navsim.policy("ideal_observer", BOX)
+    env = gymnasium.make("navsim:navsim/Homing-v0", world=BOX, condition="carried")
     observation, log = env.reset(seed=0)[0], []
     for _ in range(3):
         observation = env.step(policy(observation))[0]

@@ -162,4 +162,4 @@ def test_any_archive_of_a_track(folder, changes, packed):
         content[at % len(content)] = byte
     (folder / "t.npz").write_bytes(content)
     with suppress(InputError):
-        assert [len(each) for each in read_recording(folder / "t.npz", None, 0.6).columns.values()] == [5, 5, 5]
+        assert [len(each) for each in read_recording(folder / "t.npz", None, None, 0.6).columns.values()] == [5, 5, 5]

@@ -102,6 +102,10 @@ def test_sizes_and_units_are_read(load):
         ("t.csv", "name,lat,lon,size\na,50,0,20\nb,51,1,5\n", "line 2: .*needs a unit"),
         ("t.csv", "name,x,y,size\na,0,0,-1\nb,1,1,1\n", "line 2: .*size"),
         ("t.csv", 'name,x,y\na,"1,250.5",0\nb,"1,250",1\n', "line 3: .*thousands"),
+        ("t.csv", "name\tx\ty\na\t850\t1.200\nb\t0\t0\n", "line 2: .*thousands"),
+        ("t.csv", "name;x;y\na;850;1,200\nb;0;0\n", "line 2: .*thousands"),
+        ("t.csv", "name,x,y\na,1,0\nb,2,1\n#mast,3,1\n", "line 4: .*commented out"),
+        ("t.json", collection(*POINTS, POINTS[0] | {"geometry": None}), "feature 4: 'Montréal' has no position"),
         ("t.csv", "name,x,y\na,1,0\nb,2,1\nTotal,3,1\n", "line 4: .*totals"),
         ("t.json", collection(feature("Point", [5e5, 4e6], name="a")), "feature 1: .*not degrees"),
         ("t.json", collection(*POINTS, feature("point", [1, 1], name="a")), "feature 4: its type"),
@@ -135,6 +139,7 @@ def landmarks_in(tmp_path, text, encoding="utf-8"):
     [
         ("# id x y size z\n1 -5 8 2 0.5\n2 4 3 1 1\n", "utf-8"),
         ("name,x,y,size\n1,−5,8,2\n2,4,3,1\n", "utf-8"),
+        ("name,x,y,size\n1,–5,8,2\n# north side, in May\n2,4,3,1\n# mast,460,400,1\n", "utf-8"),
         ("name,x,y,size\n1,-5,8,2\n2,4,3,1\n", "utf-16"),
         ('name,x,y,size,note\n1,-5,8,2,"an oak,\nwith 2 trunks, 3 boughs"\n2,4,3,1,5" wide\n', "utf-8"),
         (
@@ -179,3 +184,14 @@ def test_what_could_be_misread_is_refused(tmp_path, text, message):
 def test_a_file_named_on_the_command_line_is_found_in_the_current_folder(cli):
     Path("here.csv").write_text(CLEAN, encoding="utf-8")
     assert "landmarks: 3," in cli("check", "alberta", "--set", "landmarks=here.csv", "--set", "outline=[]")[1]
+
+
+def test_degrees_are_the_same_in_every_kind_of_file_and_in_a_condition(load):
+    clean = load(CLEAN).landmarks
+    Path("points.json").write_text(collection(*POINTS))
+    assert load_world("points.json").landmarks == clean
+    marks = [{"name": name, "lat": f"{lat}ºN", "lon": f"{-lon} W"} for name, lat, lon in PLACES]
+    wall = [[{"lat": 47, "lon": -75}, {"lat": 46, "lon": -75}]]
+    world = load_world({"landmarks": marks, "conditions": {"fence": {"walls": wall}}})
+    assert world.landmarks == clean
+    assert world.condition("fence").walls == load(CLEAN, walls=wall).walls

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from navsim.errors import InputError, number, suggest
+from navsim.sim.tracks.facing import facing
 from navsim.sim.tracks.repairs import blank_dropouts, is_a_speck, repaired
 from navsim.sim.tracks.scene import Scene
 from navsim.sim.tracks.track import Track
@@ -17,10 +18,11 @@ from navsim.world.loading import World, WorldLike, load_world
 from navsim.world.projection import Projection
 from navsim.world.schema import METRES, Place
 
-_SECONDS = {"h": 3600.0, "min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6}
+_SECONDS = {"d": 86_400.0, "h": 3600.0, "min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6}
 _RADIANS = {"deg": np.pi / 180, "rad": 1.0}
-_NO_HEADING = (999, 9999)  # with either sign
 _SLOWEST_CAMERA = 4.0  # seconds between samples
+_LATEST_SECOND = 1e11  # since 1970; a larger time stamp counts something shorter
+_FASTEST_ANIMAL = 1.0  # km a second, with much to spare
 _FIT_PERCENTILE = 0.1  # so that a few stray points do not set the scale
 
 
@@ -34,7 +36,9 @@ def load_track(
     y_down: bool | None = None,
     time_units: str | None = None,
     heading_units: str | None = None,
+    heading_from: str | None = None,
     fps: float | None = None,
+    animal: str | int | None = None,
     bodypart: str | None = None,
     least_likelihood: float = 0.6,
     longest_gap: float = 0.5,
@@ -46,15 +50,18 @@ def load_track(
     Faults are mended, counted in `track.repairs` and reported in one warning. docs/cells.md lists them.
     """
     scene, file = Scene(load_world(world), condition), Path(path)
-    recording = read_recording(file, bodypart, number("least_likelihood", least_likelihood, 0, 1))
+    chosen = None if animal is None else str(animal)
+    recording = read_recording(file, chosen, bodypart, number("least_likelihood", least_likelihood, 0, 1))
     try:
         for values in recording.columns.values():
             values[~(abs(values) < 1e30)] = np.nan
         blank_dropouts(*(recording.columns[name] for name in ("x", "y", "lat", "lon") if name in recording.columns))
         time = _seconds(recording, scene.world, time_units, fps)
         position = _position(recording, scene, units, origin, recording.from_video if y_down is None else y_down)
-        heading = _heading(recording, heading_units, bool(y_down), position)
+        heading = _heading(recording, scene.world, heading_units, heading_from, bool(y_down), position)
         track = repaired(scene, time, position, heading, number("longest_gap", longest_gap, 0, 1e9))
+        if "lat" in recording.columns and not time_units and (usual := np.median(track.speed)) > _FASTEST_ANIMAL:
+            raise InputError(f"it moves at {usual:.3g} km a second. Are its times in days or hours? Set time_units=.")
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     if found := [f"{kind.replace('_', ' ')}: {count:,}" for kind, count in track.repairs.items() if count]:
@@ -74,27 +81,31 @@ def _factor(option: str, unit: str, factors: dict[str, float]) -> float:
 
 
 def _seconds(recording: Recording, world: World, unit: str | None, fps: float | None) -> np.ndarray:
-    columns = recording.columns
+    columns, unit = recording.columns, unit or recording.units.get("time")
     if fps is not None:
-        return _by_frame_rate(columns, number("fps", fps, 1e-9, 1e6))
+        return _by_frame_rate(columns, number("fps", fps, 1e-9, 1e6), unit)
     if "time" not in columns:
         raise InputError("has no time column. Add one, or give the samples a second as fps=.")
-    time, unit = columns["time"], unit or recording.units.get("time")
+    time = columns["time"]
     intervals = np.diff(np.unique(time[np.isfinite(time)]))
+    if unit is None and (time > _LATEST_SECOND).any():
+        raise InputError(f"a time of {np.nanmax(time):g} is too late for seconds. Set time_units='ms', or 'us'.")
     if unit is None and world.units != "km" and len(intervals) and (usual := np.median(intervals)) > _SLOWEST_CAMERA:
         raise InputError(f"its samples are {usual:g} apart, which is slow for seconds. Set time_units='ms', or 's'.")
     return time * _factor("time_units", unit or "s", _SECONDS)
 
 
-def _by_frame_rate(columns: dict[str, np.ndarray], fps: float) -> np.ndarray:
-    """With no frame numbers the rows are counted, which must not lose a clock's start or its gaps."""
-    seconds = columns.get("frame", np.arange(len(next(iter(columns.values()))))) / fps
-    if "frame" in columns or "time" not in columns or (stamped := np.isfinite(columns["time"])).sum() < 2:
+def _by_frame_rate(columns: dict[str, np.ndarray], fps: float, unit: str | None) -> np.ndarray:
+    """Frames, or else rows, are counted, which must not lose a clock's start or its gaps."""
+    frames = columns.get("frame", np.arange(len(next(iter(columns.values())))))
+    seconds = frames / fps
+    if "time" not in columns or (stamped := np.isfinite(columns["time"] + frames)).sum() < 2:
         return seconds
-    clock = columns["time"][stamped]
+    counted = columns["time"][stamped] - frames[stamped]
+    if unit is None and np.ptp(counted) == 0 and abs(counted[0]) <= 1:  # it is no clock, and only counts too
+        return seconds
+    clock = columns["time"][stamped] * _factor("time_units", unit or "s", _SECONDS)
     ticks, lead = np.diff(clock), clock - seconds[stamped]
-    if max(abs(clock[0]), abs(ticks).max()) <= 1.5 * np.median(ticks):  # it too only counts the rows
-        return seconds
     if np.ptp(lead) <= 1.5 * ticks.min(where=ticks > 0, initial=1.0):  # it agrees, as far as it can tell
         return seconds + lead.max()
     raise InputError("has a clock of its own that fps= does not agree with. Leave out fps=, or that column.")
@@ -143,23 +154,15 @@ def _projected(lat: np.ndarray, lon: np.ndarray, world: World) -> np.ndarray:
     return np.array(Projection([Place(**place) for place in places]).points(fixes))
 
 
-def _heading(recording: Recording, unit: str | None, y_down: bool, position: np.ndarray) -> np.ndarray | None:
-    heading, unit = recording.columns.get("heading"), unit or recording.units.get("heading")
-    if heading is None or np.isnan(heading).all():
+def _heading(
+    recording: Recording, world: World, unit: str | None, start: str | None, y_down: bool, position: np.ndarray
+) -> np.ndarray | None:
+    columns, unit = recording.columns, unit or recording.units.get("heading")
+    if "heading" not in columns or np.isnan(columns["heading"]).all():
         return None
-    heading = np.where(np.isin(abs(heading), _NO_HEADING), np.nan, -heading if y_down else heading)
-    if unit is None and _seems_radians(heading, position):
-        raise InputError("its headings look as if they are in radians. Set heading_units='rad', or 'deg'.")
-    return heading * _factor("heading_units", unit or "deg", _RADIANS)
-
-
-def _seems_radians(heading: np.ndarray, position: np.ndarray) -> bool:
-    """They all lie within ±2π; or, as radians and not as degrees, they point the way that the animal goes."""
-    if 0 < np.nanmax(abs(heading), initial=0) < 6.3:
-        return True
-    travel = np.diff(position @ [1, 1j])
-    moving = np.isfinite(travel + heading[1:]) & (travel != 0)
-    as_radians, as_degrees = (
-        np.cos(np.angle(travel[moving]) - heading[1:][moving] * k).sum() for k in (1, np.pi / 180)
-    )
-    return as_radians - as_degrees > 0.3 * max(moving.sum(), 100)
+    north = None
+    if "lat" in columns:  # away from the map's middle, north is not straight up
+        ends = [_projected((columns["lat"] + step).clip(-90, 90), columns["lon"], world) for step in (-1e-3, 1e-3)]
+        north = np.angle((ends[1] - ends[0]) @ [1, 1j])
+    radians = _factor("heading_units", unit, _RADIANS) if unit else None
+    return facing(columns["heading"], radians, start, y_down, position, north)

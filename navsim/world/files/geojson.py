@@ -1,5 +1,6 @@
 """Points and polygons from GeoJSON (RFC 7946), as rows of lat and lon."""
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from shapely.geometry import shape
 from navsim.errors import InputError
 from navsim.world import limits
 from navsim.world.files.headings import PLACES, matches, name_and_unit
-from navsim.world.files.text import read_json
+from navsim.world.files.text import read_json, read_text
 
 SUFFIXES = (".geojson", ".json")
 
@@ -23,6 +24,13 @@ class _Feature(NamedTuple):
     place: str  # for messages
     geometry: shapely.Geometry
     properties: dict[str, Any]
+
+
+def holds_features(path: Path) -> bool:
+    """A file that ends in .json may be GeoJSON or a world."""
+    return path.suffix.lower() in SUFFIXES and bool(
+        re.search(r'"type"\s*:\s*"Feature', read_text(path, limits.TABLE_BYTES))
+    )
 
 
 def read_points(path: Path) -> dict[str, dict[str, Any]]:
@@ -72,6 +80,8 @@ def _features(path: Path, kind: str) -> list[_Feature]:
         for index, feature in enumerate(features, start=1):
             place = f"{path}, feature {index}"
             geometry = feature["geometry"] if feature["type"] == "Feature" else feature
+            if kind == "Point" and not (geometry and geometry.get("coordinates", True)) and _name(feature):
+                raise InputError(f"{place}: '{_name(feature)}' has no position. Give it one, or remove it.")
             if geometry and geometry["type"].removeprefix("Multi") not in _KINDS:
                 raise InputError(f"{place}: its type is {geometry['type'][:50]!r}. Use Point, Polygon or MultiPolygon.")
             if geometry and geometry["type"] in (kind, f"Multi{kind}"):
@@ -88,6 +98,12 @@ def _features(path: Path, kind: str) -> list[_Feature]:
     if not found:
         raise InputError(f"{path}: has no {kind} features. Check that it is the right layer.")
     return found
+
+
+def _name(feature: dict[str, Any]) -> str:
+    properties = feature.get("properties") or {}
+    named = matches(list(properties), PLACES["name"])
+    return str(list(properties.values())[named[0]] or "")[:200] if named else ""
 
 
 def _shape(kind: str, coordinates: Any) -> shapely.Geometry:

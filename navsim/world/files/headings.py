@@ -48,6 +48,7 @@ _SPELLINGS = {
     "cm": "centimetres centimeters",
     "mm": "millimetres millimeters",
     "px": "pixels",
+    "d": "days",
     "h": "hours",
     "min": "minutes",
     "s": "sec secs seconds",

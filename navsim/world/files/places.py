@@ -27,6 +27,7 @@ def read_places(path: Path, most: int, *, named: bool) -> dict[int, dict[str, An
     rows = list(table.rows(most))
     if named and rows[-1][1][names["name"]].casefold() in ("total", "totals", "sum", "mean", "average"):
         raise table.error("looks like a row of totals, not a place. Remove or rename it.", rows[-1][0])
+    _refuse_a_doubtful_comment(table, rows)
 
     places: dict[int, dict[str, Any]] = {}
     for line, cells in rows:
@@ -60,3 +61,11 @@ def _refuse_a_forgotten_letter(table: Table, rows: list[Row], column: int, lette
         for line, cells in rows:
             if re.fullmatch(r"[\d.,]*[1-9][\d.,°\s]*", cells[column]):
                 raise table.error(f"'{cells[column]}' has no letter, where others have {letter}. Give it one.", line)
+
+
+def _refuse_a_doubtful_comment(table: Table, rows: list[Row]) -> None:
+    if not all(cells[0].startswith("#") for _, cells in rows):
+        for line, (first, *_) in rows:
+            if re.match(r"#[^\W\d]", first) and first != "#N/A":
+                remedy = "For a comment, put a space after the #. For a place, remove the #."
+                raise table.error(f"'{first}' may be a row that is commented out. {remedy}", line)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,13 +11,10 @@ from pathlib import Path
 from navsim.errors import InputError
 from navsim.world import limits
 from navsim.world.files.headings import COORDINATES, Headings, coordinate_pairs, matches, sign_in_doubt
+from navsim.world.files.numbers import HEMISPHERES, NUMBER, first_in_doubt, parse_number
 from navsim.world.files.text import read_text
 
 Row = tuple[int, list[str]]  # a line number and its cells
-_HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
-_NUMBER = re.compile(r"([NSEW]?)\s*([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]?\d+)?)\s*°?\s*([NSEW]?)")
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:((,\d{3})+\.|(\.\d{3})+,)\d+|([\s'’]\d{3})+([.,]\d+)?)")
 _LINES_ABOVE_HEADER = 50
 
 
@@ -61,6 +57,8 @@ class Table:
         """The rows below the header, each as wide as it is. They can be read once."""
         count, width = 0, len(self.header)
         for line, cells in self._below:
+            if cells[0].startswith(("# ", "##")) or cells[0] == "#":  # but #1 is a name, and #N/A a value
+                continue
             if len(cells) != width:
                 if any(cells[width:]):
                     remedy = f"Put quotes round any value that contains '{self.separator}'."
@@ -77,7 +75,7 @@ class Table:
         found = matches(self.header, headings[field])
         if len(found) != 1:
             raise self.error(f"has {len(found) or 'no'} '{field}' columns. Give it exactly one.")
-        if field in _HEMISPHERES and (heading := sign_in_doubt(self.header, found[0])):
+        if field in HEMISPHERES and (heading := sign_in_doubt(self.header, found[0])):
             raise self.error(
                 f"'{heading}' leaves the signs in doubt. "
                 f"Give one column called '{field}', with west and south as negative numbers."
@@ -91,26 +89,16 @@ class Table:
         return {field: self.column(field, COORDINATES) for field in pairs[0]}
 
     def number(self, line: int, field: str, cell: str) -> float:
-        signs = {"": 1, **_HEMISPHERES.get(field, {})}
-        text = cell.upper().replace("−", "-")
-        if _GROUPED.fullmatch(text):  # 1,234.5 or 1 234, whose thousands are beyond doubt
-            text = re.sub(r"[\s'’]|[.,](?=.*[.,])", "", text)
-        if len(text) <= 100 and (match := _NUMBER.fullmatch(text)):
-            hemisphere, value = match[1] + match[3], float(match[2].replace(",", "."))
-            if hemisphere in signs and not (hemisphere and value < 0):
-                return value * signs[hemisphere]
-        example = "decimal degrees, such as -114.08 or 114.08 W" if field in _HEMISPHERES else "one such as 1234.5"
+        if (value := parse_number(cell, field)) is not None:
+            return value
+        example = "decimal degrees, such as -114.08 or 114.08 W" if field in HEMISPHERES else "one such as 1234.5"
         raise self.error(f"{field}: '{cell[:100]}' is not a number. Write {example}.", line)
 
     def refuse_thousands(self, cells: list[tuple[int, str]]) -> None:
-        """1,234 is either a fraction or over a thousand. Only the other numbers in the file can tell which."""
-        usual_mark = "," if self.separator == ";" else "."
-        plain = (cell for _, cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell))
-        certain = {mark for cell in plain for mark in re.findall("[.,]", cell)[-1:]}
-        for line, cell in cells:
-            if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] not in (certain or {usual_mark}):
-                remedy = "Save the numbers with one kind of decimal mark and no thousands separators."
-                raise self.error(f"'{cell}' could be a decimal or have a thousands separator. {remedy}", line)
+        if (at := first_in_doubt([cell for _, cell in cells], self.separator)) is not None:
+            line, cell = cells[at]
+            remedy = "Save the numbers with no thousands separators, one kind of decimal mark, and not 3 decimals."
+            raise self.error(f"'{cell}' could be a decimal or have a thousands separator. {remedy}", line)
 
 
 def _lines(path: Path, content: bytes) -> Iterator[str]:
@@ -138,9 +126,9 @@ def _rows(path: Path, lines: Iterator[str], separator: str, above: int = 0) -> I
 def _holds_rows(cells: list[str], separator: str) -> bool:
     """A note may run over several lines, but not over one that looks like the row which it is in."""
     before = takewhile(lambda cell: "\n" not in cell, cells)
-    words = [at for at, cell in enumerate(before) if cell.strip() and not _NUMBER.fullmatch(cell.strip())]
+    words = [at for at, cell in enumerate(before) if cell.strip() and not NUMBER.fullmatch(cell.strip())]
     for line in (line for cell in cells for line in cell.splitlines()[1:]):
-        numbers = {at for at, part in enumerate(line.split(separator)) if _NUMBER.fullmatch(part.strip())}
+        numbers = {at for at, part in enumerate(line.split(separator)) if NUMBER.fullmatch(part.strip())}
         if len(numbers) >= 2 and numbers.isdisjoint(words):
             return True
     return False

@@ -5,7 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, product
 from operator import itemgetter
 from pathlib import Path
 from tokenize import TokenError
@@ -16,6 +16,7 @@ import numpy as np
 from navsim.errors import InputError, suggest
 from navsim.world.files.headings import Headings, coordinate_pairs, matches, name_and_unit, short_unit
 from navsim.world.files.tables import Row, Table
+from navsim.world.files.track_rows import of_one_animal, with_dates
 from navsim.world.limits import TRACK_BYTES, TRACK_SAMPLES
 
 _FIELDS: Headings = {
@@ -25,6 +26,7 @@ _FIELDS: Headings = {
 }
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"}
 _ROWS_AT_ONCE = 5_000
+_MINUTES_AND_SECONDS = re.compile(r"\d\d?:\d\d\.\d+")  # without its fraction it could be hours and minutes
 _UNIT = re.compile(r"[(\[]?([a-zμ°]{1,12})[)\]]?")
 
 
@@ -34,13 +36,13 @@ class Recording(NamedTuple):
     from_video: bool = False  # so in pixels, with y running down
 
 
-def read_recording(path: Path, bodypart: str | None, least_likelihood: float) -> Recording:
+def read_recording(path: Path, animal: str | None, bodypart: str | None, least_likelihood: float) -> Recording:
     if path.suffix.lower() == ".npz":
         return _read_arrays(path)
     table = Table.open(path, _is_header, "time,x,y", TRACK_BYTES, TRACK_SAMPLES)
     rows = table.rows(TRACK_SAMPLES)
     if table.header[0].casefold() == "scorer":
-        return _read_deeplabcut(table, rows, bodypart, least_likelihood)
+        return _read_deeplabcut(table, rows, animal, bodypart, least_likelihood)
     columns = table.coordinate_columns()
     columns |= {field: table.column(field, _FIELDS) for field, words in _FIELDS.items() if matches(table.header, words)}
     if "heading" not in columns and matches(table.header, ["theta"]):  # it may be the phase of the theta rhythm
@@ -53,6 +55,9 @@ def read_recording(path: Path, bodypart: str | None, least_likelihood: float) ->
         units |= stated
     else:
         rows = chain([first], rows)
+    rows = of_one_animal(table, rows, animal)
+    if "time" in columns:
+        rows = with_dates(table, rows, columns["time"])
     return Recording(_numbers(table, rows, columns, units), units)
 
 
@@ -60,7 +65,9 @@ def _is_header(cells: list[str]) -> bool:
     return bool(coordinate_pairs(cells)) or (cells[0].casefold() == "scorer" and len(cells) > 2)
 
 
-def _read_deeplabcut(table: Table, rows: Iterator[Row], bodypart: str | None, least_likelihood: float) -> Recording:
+def _read_deeplabcut(
+    table: Table, rows: Iterator[Row], animal: str | None, bodypart: str | None, least_likelihood: float
+) -> Recording:
     """Below its scorer come rows for the individuals (if there are several), the body parts and the coordinates."""
     levels = []
     for _, cells in islice(rows, 3):
@@ -74,6 +81,7 @@ def _read_deeplabcut(table: Table, rows: Iterator[Row], bodypart: str | None, le
         if coordinate.casefold() in ("x", "y", "likelihood"):
             parts.setdefault("/".join(names), {})[coordinate.casefold()] = column
     chosen = [name for name in parts if bodypart in (None, name, name.rpartition("/")[2])]
+    chosen = [name for name in chosen if animal in (None, name.rpartition("/")[0])]
     if len(chosen) != 1:
         raise table.error(f"choose one body part with bodypart=. {suggest('', chosen or parts)}")
     if not {"x", "y"} <= parts[chosen[0]].keys():
@@ -102,7 +110,8 @@ def _numbers(
         if not lines:
             break
         if not pieces and "x" in columns:
-            table.refuse_thousands([(lines[index // len(columns)], cell) for index, cell in enumerate(cells)])
+            numbered = zip(product(lines, columns), cells, strict=True)
+            table.refuse_thousands([(line, cell) for (line, field), cell in numbered if field != "frame"])
         fields = enumerate(columns)
         pieces.append([_converted(table, field, lines, cells[at :: len(columns)], units) for at, field in fields])
     if not pieces:
@@ -127,14 +136,18 @@ def _clock_seconds(table: Table, lines: list[int], cells: list[str]) -> np.ndarr
     import pandas as pd
 
     stamps = ["" if cell.casefold() in _MISSING else cell.replace(",", ".") for cell in cells]
-    dated = pd.Series(
-        [f"1970-01-01 {stamp}" if ":" in stamp[:3] and stamp.count(":") == 2 else stamp for stamp in stamps]
-    )
+    dated = pd.Series(map(_dated, stamps))
     moments = pd.to_datetime(dated, format="ISO8601", utc=True, errors="coerce")
     for index in np.flatnonzero(moments.isna() & (dated != "")):
         remedy = "Write seconds, 00:01:02.5 or 2024-05-31 14:00:00."
         raise table.error(f"time: '{cells[index]}' is not a time. {remedy}", lines[index])
     return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+
+
+def _dated(stamp: str) -> str:
+    if _MINUTES_AND_SECONDS.fullmatch(stamp):
+        return f"1970-01-01 00:{stamp}"
+    return f"1970-01-01 {stamp}" if ":" in stamp[:3] and stamp.count(":") == 2 else stamp
 
 
 def _as_floats(array: np.ndarray) -> np.ndarray:

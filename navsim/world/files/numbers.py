@@ -1,0 +1,35 @@
+"""Numbers as people type them."""
+
+import re
+from collections.abc import Sequence
+
+HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
+NUMBER = re.compile(r"([NSEW]?)\s*([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]?\d+)?)\s*[°º˚]?\s*([NSEW]?)")
+
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:((,\d{3})+\.|(\.\d{3})+,)\d+|([\s'’]\d{3})+([.,]\d+)?)")
+
+
+def parse_number(text: str, field: str) -> float | None:
+    """A `field` that is "lat" or "lon" may have a hemisphere's letter."""
+    signs = {"": 1, **HEMISPHERES.get(field, {})}
+    text = re.sub("[−–]", "-", text.strip().upper())
+    if _GROUPED.fullmatch(text):  # 1,234.5 or 1 234, whose thousands are beyond doubt
+        text = re.sub(r"[\s'’]|[.,](?=.*[.,])", "", text)
+    if len(text) <= 100 and (match := NUMBER.fullmatch(text)):
+        hemisphere, value = match[1] + match[3], float(match[2].replace(",", "."))
+        if hemisphere in signs and not (hemisphere and value < 0):
+            return value * signs[hemisphere]
+    return None
+
+
+def first_in_doubt(cells: Sequence[str], separator: str) -> int | None:
+    """1,234 is either a fraction or over a thousand. Only the other numbers in the file can tell which."""
+    plain = [cell for cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell)]
+    decimal_marks = {mark for cell in plain for mark in re.findall("[.,]", cell)[-1:]}
+    # Whole numbers that stop short of a thousand are what a sheet with thousands separators has.
+    longest_whole = max((len(digits) for cell in plain if (digits := cell.lstrip("+-")).isdigit()), default=0)
+    if not decimal_marks and (separator == "," or longest_whole not in (2, 3)):
+        decimal_marks = {"," if separator == ";" else "."}
+    doubtful = (at for at, cell in enumerate(cells) if _MAYBE_THOUSANDS.fullmatch(cell))
+    return next((at for at in doubtful if cells[at][-4] not in decimal_marks), None)
