@@ -44,6 +44,8 @@ def write_csv(table: "pd.DataFrame", path: Path) -> None:
 def read_csv(path: Path, text_columns: tuple[str, ...]) -> "pd.DataFrame":
     import pandas as pd
 
-    table = pd.read_csv(path, dtype=dict.fromkeys(text_columns, str), keep_default_na=False, na_values="")
+    # Until 3.1 pandas loses a float's last digit unless asked; from then on it objects to being asked.
+    exact = {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
+    table = pd.read_csv(path, dtype=dict.fromkeys(text_columns, str), keep_default_na=False, na_values="", **exact)
     table = table.drop(columns=FORMAT_COLUMN, errors="ignore")
     return table.assign(**{name: table[name].str.removeprefix("'") for name in text_columns})
