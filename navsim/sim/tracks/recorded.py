@@ -108,7 +108,7 @@ def _by_frame_rate(columns: dict[str, np.ndarray], fps: float, unit: str | None)
     ticks, lead = np.diff(clock), clock - seconds[stamped]
     if np.ptp(lead) <= 1.5 * ticks.min(where=ticks > 0, initial=1.0):  # it agrees, as far as it can tell
         return seconds + lead.max()
-    raise InputError("has a clock of its own that fps= does not agree with. Leave out fps=, or that column.")
+    raise InputError("has a clock of its own that fps= does not agree with. Leave out fps=, or set time_units=.")
 
 
 def _position(recording: Recording, scene: Scene, units: str | float | None, origin: Any, y_down: bool) -> np.ndarray:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
+MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"}
 NUMBER = re.compile(r"([NSEW]?)\s*([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]?\d+)?)\s*[°º˚]?\s*([NSEW]?)")
 
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -23,13 +24,20 @@ def parse_number(text: str, field: str) -> float | None:
     return None
 
 
-def first_in_doubt(cells: Sequence[str], separator: str) -> int | None:
-    """1,234 is either a fraction or over a thousand. Only the other numbers in the file can tell which."""
-    plain = [cell for cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell)]
+def first_in_doubt(cells: Sequence[str], lengths: Sequence[str], separator: str) -> int | None:
+    """1,234 is either a fraction or over a thousand. Only the other numbers in the file can tell which.
+
+    `lengths` are those of the cells that measure one kind of thing.
+    """
+    plain = (cell for cell in cells if not _MAYBE_THOUSANDS.fullmatch(cell))
     decimal_marks = {mark for cell in plain for mark in re.findall("[.,]", cell)[-1:]}
-    # Whole numbers that stop short of a thousand are what a sheet with thousands separators has.
-    longest_whole = max((len(digits) for cell in plain if (digits := cell.lstrip("+-")).isdigit()), default=0)
-    if not decimal_marks and (separator == "," or longest_whole not in (2, 3)):
+    if not decimal_marks and (separator == "," or not _whole_only_below_a_thousand(lengths)):
         decimal_marks = {"," if separator == ";" else "."}
     doubtful = (at for at, cell in enumerate(cells) if _MAYBE_THOUSANDS.fullmatch(cell))
     return next((at for at in doubtful if cells[at][-4] not in decimal_marks), None)
+
+
+def _whole_only_below_a_thousand(lengths: Sequence[str]) -> bool:
+    """As in a sheet that writes 850 and 1.200."""
+    longest = max((len(digits) for cell in lengths if (digits := cell.lstrip("+-")).isdigit()), default=0)
+    return longest in (2, 3) and any(map(_MAYBE_THOUSANDS.fullmatch, lengths))

@@ -47,7 +47,8 @@ def read_pair_table(path: Path, names: Sequence[str]) -> list[list[float]]:
             if not cell:
                 raise table.error(f"has a gap from {start} to {end}. Fill in every pair, both ways round.", line)
             numbers[start, end] = table.number(line, f"{start} to {end}", cell)
-    table.refuse_thousands([(line, cells[column]) for line, cells in rows for column in columns])
+    written = [(line, cells[column]) for line, cells in rows for column in columns]
+    table.refuse_thousands(written, [cell for _, cell in written])
     return [[numbers[start, end] for end in names] for start in names]
 
 

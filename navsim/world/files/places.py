@@ -36,7 +36,8 @@ def read_places(path: Path, most: int, *, named: bool) -> dict[int, dict[str, An
         places[line] |= {field: cells[column] for field, column in names.items()}
         places[line] |= {f"{field}_unit": units[field] for field in filled if units.get(field)}
     if lengths:
-        table.refuse_thousands([(line, cells[column]) for line, cells in rows for column in numeric.values()])
+        coordinates = [cells[column] for _, cells in rows for field, column in numeric.items() if field != "size"]
+        table.refuse_thousands([(line, cells[at]) for line, cells in rows for at in numeric.values()], coordinates)
     if "lat" in numeric:
         _refuse_a_forgotten_letter(table, rows, numeric["lat"], "S")
         _refuse_a_forgotten_letter(table, rows, numeric["lon"], "W")

@@ -57,7 +57,7 @@ class Table:
         """The rows below the header, each as wide as it is. They can be read once."""
         count, width = 0, len(self.header)
         for line, cells in self._below:
-            if cells[0].startswith(("# ", "##")) or cells[0] == "#":  # but #1 is a name, and #N/A a value
+            if cells[0].startswith("# ") or cells[0] == "#":  # but #1 is a name, and #N/A a value
                 continue
             if len(cells) != width:
                 if any(cells[width:]):
@@ -94,8 +94,8 @@ class Table:
         example = "decimal degrees, such as -114.08 or 114.08 W" if field in HEMISPHERES else "one such as 1234.5"
         raise self.error(f"{field}: '{cell[:100]}' is not a number. Write {example}.", line)
 
-    def refuse_thousands(self, cells: list[tuple[int, str]]) -> None:
-        if (at := first_in_doubt([cell for _, cell in cells], self.separator)) is not None:
+    def refuse_thousands(self, cells: list[tuple[int, str]], lengths: list[str]) -> None:
+        if (at := first_in_doubt([cell for _, cell in cells], lengths, self.separator)) is not None:
             line, cell = cells[at]
             remedy = "Save the numbers with no thousands separators, one kind of decimal mark, and not 3 decimals."
             raise self.error(f"'{cell}' could be a decimal or have a thousands separator. {remedy}", line)

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from navsim.errors import suggest
 from navsim.world.files.headings import matches, name_and_unit
+from navsim.world.files.numbers import MISSING
 from navsim.world.files.tables import Row, Table
 
 _ANIMALS = ("individual", "animal", "subject", "rat", "mouse", "bird", "fish", "participant")
@@ -38,7 +39,7 @@ def of_one_animal(table: Table, rows: Iterator[Row], animal: str | None) -> Iter
 def _chosen(table: Table, rows: Iterator[Row], column: int, animal: str | None) -> Iterator[Row]:
     met: dict[str, None] = {}
     for line, cells in rows:
-        if cells[column]:  # a name may stand on its first row only
+        if cells[column].casefold() not in MISSING:  # a name may stand on its first row only
             met[name := cells[column]] = None
         elif not met:
             name = ""
@@ -53,17 +54,23 @@ def _chosen(table: Table, rows: Iterator[Row], column: int, animal: str | None) 
 
 def with_dates(table: Table, rows: Iterator[Row], time: int) -> Iterator[Row]:
     """Join each time of day to the date that stands in a column of its own."""
-    dates = [at for at, cell in enumerate(table.header) if {"date", "day"} & set(name_and_unit(cell)[0].split())]
-    return _joined(table, rows, dates[0], time) if dates and time not in dates else rows
+    names = [name_and_unit(cell)[0] for cell in table.header]
+    dates = [at for at, name in enumerate(names) if {"date", "day"} & set(name.split())]
+    if not dates or time in dates:
+        return rows
+    return _joined(table, rows, matches(table.header, ["date"]) or dates, time)
 
 
-def _joined(table: Table, rows: Iterator[Row], column: int, time: int) -> Iterator[Row]:
+def _joined(table: Table, rows: Iterator[Row], dates: list[int], time: int) -> Iterator[Row]:
     """The first day stands at the clock's zero, where a time with no date is."""
+    column, *others = dates
     first = day = ""
     shifted = _ZERO
     for line, cells in rows:
         if _TIME_OF_DAY.match(cells[time]):
-            if cells[column] not in ("", day):
+            if others:
+                raise table.error("has several columns of dates. Call the one that goes with its times 'date'.")
+            if cells[column] != day and cells[column].casefold() not in MISSING:
                 first, day = first or cells[column], cells[column]
                 try:
                     shifted = _ZERO if day == first else _ZERO + (_date(day) - _date(first))

@@ -5,7 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import chain, islice, product
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from tokenize import TokenError
@@ -15,6 +15,7 @@ import numpy as np
 
 from navsim.errors import InputError, suggest
 from navsim.world.files.headings import Headings, coordinate_pairs, matches, name_and_unit, short_unit
+from navsim.world.files.numbers import MISSING
 from navsim.world.files.tables import Row, Table
 from navsim.world.files.track_rows import of_one_animal, with_dates
 from navsim.world.limits import TRACK_BYTES, TRACK_SAMPLES
@@ -24,7 +25,6 @@ _FIELDS: Headings = {
     "frame": ("frame", "frames", "frame number", "frame index", "frame idx", "frame no", "frame num", "frame id"),
     "heading": ("heading", "hd", "head direction", "headdirection", "head dir", "head angle", "direction", "angle"),
 }
-_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"}
 _ROWS_AT_ONCE = 5_000
 _MINUTES_AND_SECONDS = re.compile(r"\d\d?:\d\d\.\d+")  # without its fraction it could be hours and minutes
 _UNIT = re.compile(r"[(\[]?([a-zμ°]{1,12})[)\]]?")
@@ -50,7 +50,7 @@ def read_recording(path: Path, animal: str | None, bodypart: str | None, least_l
     units = {field: unit for field, column in columns.items() if (unit := name_and_unit(table.header[column])[1])}
     first = next(rows)
     below = {field: _UNIT.fullmatch(first[1][column].casefold()) for field, column in columns.items()}
-    stated = {field: short_unit(match[1]) for field, match in below.items() if match and match[1] not in _MISSING}
+    stated = {field: short_unit(match[1]) for field, match in below.items() if match and match[1] not in MISSING}
     if {"x", "y"} <= stated.keys():  # a row of units, as EthoVision writes
         units |= stated
     else:
@@ -109,11 +109,11 @@ def _numbers(
             cells += pick(row)
         if not lines:
             break
+        texts = {field: cells[at :: len(columns)] for at, field in enumerate(columns)}
         if not pieces and "x" in columns:
-            numbered = zip(product(lines, columns), cells, strict=True)
-            table.refuse_thousands([(line, cell) for (line, field), cell in numbered if field != "frame"])
-        fields = enumerate(columns)
-        pieces.append([_converted(table, field, lines, cells[at :: len(columns)], units) for at, field in fields])
+            numbered = [(lines[index // len(columns)], cell) for index, cell in enumerate(cells)]
+            table.refuse_thousands(numbered, texts["x"] + texts["y"])
+        pieces.append([_converted(table, field, lines, text, units) for field, text in texts.items()])
     if not pieces:
         raise table.error("has no rows below its header. Add some.")
     return dict(zip(columns, np.concatenate(pieces, axis=1), strict=True))
@@ -128,26 +128,22 @@ def _converted(table: Table, field: str, lines: list[int], cells: list[str], uni
         try:
             values.append(float(cell.replace(",", ".")))
         except ValueError:
-            values.append(np.nan if cell.casefold() in _MISSING else table.number(line, field, cell))
+            values.append(np.nan if cell.casefold() in MISSING else table.number(line, field, cell))
     return np.array(values)
 
 
 def _clock_seconds(table: Table, lines: list[int], cells: list[str]) -> np.ndarray:
     import pandas as pd
 
-    stamps = ["" if cell.casefold() in _MISSING else cell.replace(",", ".") for cell in cells]
-    dated = pd.Series(map(_dated, stamps))
+    stamps = ["" if cell.casefold() in MISSING else cell.replace(",", ".") for cell in cells]
+    if ("lat", "lon") not in coordinate_pairs(table.header):  # in the field, that is a date which a spreadsheet has cut
+        stamps = [f"00:{stamp}" if _MINUTES_AND_SECONDS.fullmatch(stamp) else stamp for stamp in stamps]
+    dated = pd.Series([f"1970-01-01 {each}" if ":" in each[:3] and each.count(":") == 2 else each for each in stamps])
     moments = pd.to_datetime(dated, format="ISO8601", utc=True, errors="coerce")
     for index in np.flatnonzero(moments.isna() & (dated != "")):
         remedy = "Write seconds, 00:01:02.5 or 2024-05-31 14:00:00."
         raise table.error(f"time: '{cells[index]}' is not a time. {remedy}", lines[index])
     return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
-
-
-def _dated(stamp: str) -> str:
-    if _MINUTES_AND_SECONDS.fullmatch(stamp):
-        return f"1970-01-01 00:{stamp}"
-    return f"1970-01-01 {stamp}" if ":" in stamp[:3] and stamp.count(":") == 2 else stamp
 
 
 def _as_floats(array: np.ndarray) -> np.ndarray:
