@@ -7,6 +7,7 @@ import random
 import sys
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import accumulate
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
@@ -31,6 +32,21 @@ def digest(value: Any) -> str:
 def reached_from(value: Any) -> list[Any]:
     """Every object that `digest` meets on its way."""
     return _walk(value)[1]
+
+
+def imported_within(value: Any) -> Iterator[str]:
+    """Every dotted name that may be a module, among those that the user's functions in `value` import as they run."""
+    for code in (each for each in reached_from(value) if isinstance(each, CodeType)):
+        module = ""
+        for step in dis.get_instructions(code):
+            if step.opname == "IMPORT_NAME" and (module := step.argval):
+                yield from with_parents(module)
+            elif step.opname == "IMPORT_FROM" and module:
+                yield f"{module}.{step.argval}"
+
+
+def with_parents(module: str) -> Iterator[str]:
+    return accumulate(module.split("."), "{}.{}".format)
 
 
 def _walk(value: Any) -> tuple[str, list[Any]]:

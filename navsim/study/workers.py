@@ -4,17 +4,19 @@ import atexit
 import gc
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
+from uuid import uuid4
 
-import cloudpickle
-from joblib import Parallel, cpu_count
+from joblib import Parallel, cpu_count, delayed
 
 from navsim.errors import whole_number
-from navsim.study.provenance import is_the_users, reached_from
+from navsim.study.provenance import digest, imported_within, is_the_users, reached_from
 
 # Wraps a stage's results as they arrive, given its name and how many there will be.
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
@@ -29,68 +31,83 @@ def worker_count(jobs: int | None, tasks: int) -> int:
     return max(min(cpu_count() if jobs is None else whole_number("jobs", jobs, 1, 1024), tasks), 1)
 
 
-def pool(workers: int, return_as: str = "generator", batch_size: int | str = 1) -> Parallel:
-    return Parallel(
-        workers,
-        return_as=return_as,
-        batch_size=batch_size,
-        max_nbytes=None,  # or joblib would hand over large arrays read-only
-        initializer=_start_worker,
-        initargs=(_surroundings() if workers > 1 else None,),
-    )
+class Crew(NamedTuple):
+    size: int
+    surroundings: Any = None  # joblib keeps its workers from call to call, until these differ
+
+    @classmethod
+    def able_to_do(cls, work: Any, size: int) -> "Crew":
+        """Workers import the user's modules from disk. If those differ from what is in memory, none is used."""
+        if size == 1:
+            return cls(1)
+        theirs = _users_code(work)
+        # New workers for the user's code, since there is no knowing what it left behind in the old ones.
+        crew = cls(size, uuid4() if theirs else (Path.cwd(), list(sys.path), dict(os.environ)))
+        if names := _importable(theirs, work):
+            (elsewhere,) = crew.pool("list")([delayed(_digests)(names)])
+            if differing := [name for name, here in _digests(names).items() if here != elsewhere[name]]:
+                warnings.warn(
+                    f"Running on one core, because {differing[0]} is not as a new process would import it. "
+                    "To use more, reload its module, and pass values as parameters rather than assigning to it.",
+                    stacklevel=2,
+                )
+                return cls(1)
+        return crew
+
+    def pool(self, return_as: str = "generator", batch_size: int | str = 1) -> Parallel:
+        return Parallel(
+            self.size,
+            return_as=return_as,
+            batch_size=batch_size,
+            max_nbytes=None,  # or joblib would hand over large arrays read-only
+            initializer=_start_worker,
+            initargs=(self.surroundings,),
+        )
 
 
 @contextmanager
-def pool_for(codes: Any, workers: int) -> Iterator[Parallel]:
+def pool_for(codes: Any, size: int) -> Iterator[Parallel]:
     """A pool for work in which `codes` go out and come back."""
-    if workers == 1:
-        yield pool(1)
-        return
-    classes = {each: dict(vars(each)) for each in reached_from(codes) if isinstance(each, type) and is_the_users(each)}
+    crew = Crew.able_to_do(codes, size)
+    classes = {each: dict(vars(each)) for each in _users_code(codes) if isinstance(each, type) and crew.size > 1}
     try:
-        with sent_whole(codes), pool(workers) as parallel:
+        with crew.pool() as parallel:
             yield parallel
     finally:
-        # Unpickling gives a class that was sent whole new methods, which read a frozen copy of their globals.
+        # When a notebook's class comes back, cloudpickle gives it methods that read a frozen copy of their globals.
         for kind, members in classes.items():
             for name, member in members.items():
                 if vars(kind).get(name) is not member:
                     setattr(kind, name, member)
 
 
-@contextmanager
-def sent_whole(work: Any) -> Iterator[None]:
-    """Meanwhile the user's modules that `work` uses reach workers as they are in memory, and not from disk."""
-    defined = [each for each in reached_from(work) if isinstance(each, FunctionType | ModuleType | type)]
-    used = {each.__name__ if isinstance(each, ModuleType) else each.__module__ for each in defined}
-    used -= cloudpickle.list_registry_pickle_by_value()
-    files = _users_files()
-    compiled = {name.partition(".")[0] for name, file in files.items() if file and file.suffix != ".py"}
-    modules = [sys.modules[name] for name in used & files.keys() if name.partition(".")[0] not in compiled]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        yield
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
+def _users_code(work: Any) -> list[Any]:
+    defined = (each for each in reached_from(work) if isinstance(each, FunctionType | ModuleType | type))
+    return [each for each in defined if is_the_users(each)]
 
 
-def _users_files() -> dict[str, Path | None]:
-    """The file of each of the user's modules that is imported."""
-    modules = {name: each for name, each in list(sys.modules.items()) if type(each) is ModuleType}
-    files = {name: vars(each).get("__file__") for name, each in modules.items() if is_the_users(each)}
-    return {name: Path(file) if file else None for name, file in files.items() if modules[name].__name__ == name}
+def _importable(theirs: list[Any], work: Any) -> list[str]:
+    """What workers will find by name, as "module:name". The rest is sent to them whole."""
+    late = [sys.modules[name] for name in imported_within(work) if name in sys.modules]
+    names = {
+        f"{each.__name__}:" if isinstance(each, ModuleType) else f"{each.__module__}:{each.__qualname__}"
+        for each in (*theirs, *filter(is_the_users, late))
+    }
+    loaded = sys.modules.keys() - {"__main__"}
+    return sorted(name for name in names if "<" not in name and name.partition(":")[0] in loaded)
 
 
-def _surroundings() -> tuple[Any, ...]:
-    """What a worker takes in only once, and must have in common with this process."""
-    edits = {file: file.stat().st_mtime_ns for file in _users_files().values() if file and file.exists()}
-    return Path.cwd(), list(sys.path), dict(os.environ), edits
+def _digests(names: list[str]) -> dict[str, str]:
+    found: dict[str, Any] = {}
+    for name in names:
+        try:
+            found[name] = resolve_name(name)
+        except Exception:  # whatever the module raises on being imported
+            found[name] = None
+    return {name: digest(value) for name, value in found.items()}
 
 
 def _start_worker(surroundings: Any) -> None:
-    """joblib keeps its workers from call to call, until this function is to be given something else."""
     skip_last_collection()
 
 

@@ -11,7 +11,7 @@ from joblib import delayed
 
 import navsim
 from navsim.experiment import Experiment, load_experiment, run_experiment
-from navsim.study.workers import pool
+from navsim.study.workers import Crew
 
 SCRIPT = """
 import os, pathlib
@@ -90,20 +90,44 @@ def test_a_module_that_a_notebooks_measure_imports_is_watched(tmp_path, monkeypa
         assert values(experiment, "out", 1) == {gain}
 
 
-def test_workers_run_a_code_as_it_is_in_memory_and_leave_it_so(tmp_path, monkeypatch):
-    def estimates(jobs):
-        run = navsim.compare(WORLD, module.Guess(), "carried", episodes=2, seeds=2, jobs=jobs)
-        return pytest.approx(run.episodes["distance_estimate"].mean() / WORLD.diagonal)
+def estimate_of(code, jobs):
+    run = navsim.compare(WORLD, code, "carried", episodes=2, seeds=2, jobs=jobs)
+    return pytest.approx(run.episodes["distance_estimate"].mean() / WORLD.diagonal)
 
+
+@pytest.mark.filterwarnings("error:Running on one core")
+def test_a_module_is_run_as_it_is_in_memory(tmp_path, monkeypatch):
     (tmp_path / "lab_code.py").write_text(CODE.format(0.5))
     monkeypatch.syspath_prepend(tmp_path)
     module = importlib.import_module("lab_code")
-    for module.DISTANCE, jobs in ((0.1, 2), (0.2, 2), (0.3, 1)):
-        assert estimates(jobs) == module.DISTANCE
+    assert estimate_of(module.Guess(), 2) == 0.5
+    module.DISTANCE = 0.1
+    with pytest.warns(UserWarning, match="one core, because lab_code:Guess"):
+        assert estimate_of(module.Guess(), 2) == 0.1
     (tmp_path / "lab_code.py").write_text(CODE.format(0.25))
-    assert estimates(2) == 0.3
-    importlib.reload(module)
-    assert estimates(2) == 0.25
+    assert estimate_of(importlib.reload(module).Guess(), 2) == 0.25
+
+
+def test_a_notebooks_class_still_reads_its_globals_after_workers_have_had_it():
+    notebook = {"__name__": "__main__"}
+    exec(CODE.format(0), notebook)
+    for notebook["DISTANCE"], jobs in ((0.1, 2), (0.3, 1)):
+        assert estimate_of(notebook["Guess"](), jobs) == notebook["DISTANCE"]
+
+
+@pytest.mark.filterwarnings("error:Running on one core")
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_process_has_one_copy_of_a_module_even_if_it_cannot_be_pickled(tmp_path, jobs):
+    (tmp_path / "lab_modes.py").write_text(
+        "import enum, threading\nLOCK = threading.Lock()\nclass Mode(enum.Enum): A = 1\n"
+        "def mode():\n with LOCK: return Mode.A"
+    )
+    (tmp_path / "modes.py").write_text(
+        "from navsim.experiment import Experiment\nfrom lab_modes import mode\n"
+        "def measure(job):\n from lab_modes import Mode\n return {'same': mode() is Mode.A}\n"
+        "experiment = Experiment(question='?', factors={}, measure=measure)"
+    )
+    assert values(load_experiment(str(tmp_path / "modes.py")), tmp_path / "out", jobs) == {1}
 
 
 def test_a_job_cannot_change_another_jobs_settings(tmp_path, monkeypatch):
@@ -120,4 +144,4 @@ def test_a_job_cannot_change_another_jobs_settings(tmp_path, monkeypatch):
 
 
 def test_workers_are_kept_while_nothing_changes():
-    assert len({worker for _ in range(3) for worker in pool(2)([delayed(os.getpid)()] * 4)}) <= 2
+    assert len({worker for _ in range(3) for worker in Crew.able_to_do([], 2).pool()([delayed(os.getpid)()] * 4)}) <= 2

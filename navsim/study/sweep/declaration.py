@@ -54,3 +54,8 @@ class Experiment:
     figure: Callable[[Results], Any] | None = None  # returns a matplotlib figure, or several by caption
     inputs: Sequence[Any] = ()  # files that `measure` reads: a change to one makes stored results stale
     script: Script = field(default_factory=_calling_script, repr=False)
+
+    @property
+    def work(self) -> list[Any]:
+        """Whatever may hold code of the user's that jobs run."""
+        return [self.measure, self.factors, self.settings]

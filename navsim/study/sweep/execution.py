@@ -4,11 +4,13 @@ import json
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
+import cloudpickle
 import numpy as np
 from joblib import delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -17,8 +19,8 @@ from threadpoolctl import ThreadpoolController
 from navsim.errors import InputError
 from navsim.study.provenance import navsim_fingerprint
 from navsim.study.sweep.job import Job
-from navsim.study.sweep.script import forget
-from navsim.study.workers import pool
+from navsim.study.sweep.script import Script, forget
+from navsim.study.workers import Crew
 
 _CONNECT_SECONDS = 10
 
@@ -36,7 +38,6 @@ class Task:
     measure: Callable[[Job], Mapping[str, Any]]
     jobs: dict[str, Job]  # by key
     fingerprint: str  # of the navsim that planned them
-    neighbours: tuple[str, ...]  # the modules beside the script
 
     def failed(self, error: str) -> list[Outcome]:
         return [Outcome(key, None, error) for key in self.jobs]
@@ -45,7 +46,6 @@ class Task:
 def perform(task: Task) -> list[Outcome]:
     if task.fingerprint != navsim_fingerprint():
         return task.failed("The worker's navsim differs from this one. Install the same version on both.")
-    _forget_once(task.neighbours, next(iter(task.jobs.values())).sweep)
     outcomes = []
     with _thread_pools(len(sys.modules)).limit(limits=1):  # threads change the order of sums, and so the result
         for key, job in task.jobs.items():
@@ -54,12 +54,6 @@ def perform(task: Task) -> list[Outcome]:
             except (Exception, SystemExit):
                 outcomes.append(Outcome(key, None, traceback.format_exc()))
     return outcomes
-
-
-@lru_cache(1)
-def _forget_once(neighbours: tuple[str, ...], sweep: str) -> None:
-    """An import inside a function then reads the file, in this process as in any worker, whatever each did before."""
-    forget(neighbours)
 
 
 @lru_cache(1)
@@ -76,30 +70,30 @@ def _as_json(measures: Mapping[str, Any]) -> str:
     return json.dumps({str(name): np.asarray(value, float).tolist() for name, value in measures.items()})
 
 
-def run_locally(tasks: Iterator[Task], workers: int) -> Iterator[Outcome]:
+def run_locally(tasks: Iterator[Task], crew: Crew) -> Iterator[Outcome]:
     """Outcomes as they finish. A job that kills its worker is found by running the suspects one by one."""
     while True:
         started: dict[str, Task] = {}
         try:
             calls = (delayed(perform)(started.setdefault(next(iter(task.jobs)), task)) for task in tasks)
-            for outcomes in pool(workers, "generator_unordered", batch_size="auto")(calls):
+            for outcomes in crew.pool("generator_unordered", batch_size="auto")(calls):
                 del started[outcomes[0].key]
                 yield from outcomes
             return
         except TerminatedWorkerError:
             for task in list(started.values()):
                 for key, job in task.jobs.items():
-                    yield from _alone(replace(task, jobs={key: job}), workers)
+                    yield from _alone(replace(task, jobs={key: job}), crew)
 
 
-def _alone(task: Task, workers: int) -> list[Outcome]:
+def _alone(task: Task, crew: Crew) -> list[Outcome]:
     try:
-        return pool(workers, "list")([delayed(perform)(task)])[0]
+        return crew.pool("list")([delayed(perform)(task)])[0]
     except TerminatedWorkerError:
         return task.failed("The job killed its worker: it crashed, or ran out of memory.")
 
 
-def run_on_cluster(tasks: Iterator[Task], address: str) -> Iterator[Outcome]:
+def run_on_cluster(tasks: Iterator[Task], address: str, script: Script) -> Iterator[Outcome]:
     """Outcomes as they finish. Dask itself runs a lost worker's tasks again elsewhere."""
     try:
         from distributed import Client, as_completed
@@ -109,7 +103,9 @@ def run_on_cluster(tasks: Iterator[Task], address: str) -> Iterator[Outcome]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--cluster {address}: no Dask scheduler answers ({error}). Check the address.") from None
-    with client:
+    with client, _sent_whole(script):
+        # A worker may have imported them before an edit. One that lacks navsim says so with its first task.
+        client.run(_forget, tuple(script.neighbours), on_error="ignore")
         started: dict[Any, Task] = {}
         finished = as_completed(loop=client.loop)
         while True:
@@ -127,3 +123,21 @@ def run_on_cluster(tasks: Iterator[Task], address: str) -> Iterator[Outcome]:
                 except Exception as error:
                     outcomes = task.failed(f"{type(error).__name__}: {error}")
                 yield from outcomes
+
+
+@contextmanager
+def _sent_whole(script: Script) -> Iterator[None]:
+    """A cluster's workers may not have the modules that are beside the script."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    modules = {module for module in script.modules.values() if module.__name__ not in registered}
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _forget(neighbours: tuple[str, ...]) -> None:
+    forget(neighbours)  # whose modules could not be sent back

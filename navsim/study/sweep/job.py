@@ -1,7 +1,7 @@
 """One combination of factors with one seed, as a measure meets it."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -43,10 +43,13 @@ class Job:
     case: Case
     seed: int
     sweep: str  # new for each call of `run_experiment`
+    _own: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __getitem__(self, name: str) -> Any:
-        value = self.case.settings[name]
-        return copy.deepcopy(value) if isinstance(value, _EDITABLE) else value
+        if name not in self._own:
+            value = self.case.settings[name]
+            self._own[name] = copy.deepcopy(value) if isinstance(value, _EDITABLE) else value
+        return self._own[name]
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name] if name in self.case.settings else default

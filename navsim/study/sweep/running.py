@@ -20,7 +20,7 @@ from navsim.study.sweep.execution import Task, run_locally, run_on_cluster
 from navsim.study.sweep.job import Case, Job, training_key
 from navsim.study.sweep.planning import described, plan
 from navsim.study.sweep.store import Store
-from navsim.study.workers import Progress, sent_whole, silently, worker_count
+from navsim.study.workers import Crew, Progress, silently, worker_count
 from navsim.world import limits
 
 _JOBS_IN_A_TASK = 32  # more would leave workers idle, and lose more to an interruption
@@ -52,10 +52,9 @@ def run_experiment(
     progress: Progress = silently,
 ) -> Findings:
     """Compute the jobs that `out` does not hold yet, and write the tables and the report there."""
-    work = [experiment.measure, experiment.factors, experiment.settings]
-    script = experiment.script.checked(work)
+    script = experiment.script.checked(experiment.work)
     folder = Path(out or Path("runs", script.name + ("" if size == "full" else f"-{size}")))
-    with script.own_imports(), sent_whole(work):
+    with script.own_imports():
         return _run(replace(experiment, script=script), folder, size, seed, seeds, jobs, cluster, progress)
 
 
@@ -83,7 +82,10 @@ def _run(
         errors = {}
         if missing:
             tasks = _tasks(experiment, dict(zip(keys, cases, strict=True)), seed_range, missing)
-            outcomes = run_on_cluster(tasks, cluster) if cluster else run_locally(tasks, workers)
+            if cluster:
+                outcomes = run_on_cluster(tasks, cluster, experiment.script)
+            else:
+                outcomes = run_locally(tasks, Crew.able_to_do(experiment.work, workers))
             for key, measures, error in progress(outcomes, "Running", len(missing)):
                 if measures is None:
                     errors[key] = error
@@ -135,7 +137,7 @@ def _tasks(experiment: Experiment, cases: dict[str, Case], seeds: range, missing
             for start in range(0, len(wanted), _JOBS_IN_A_TASK):
                 some = wanted[start : start + _JOBS_IN_A_TASK]
                 jobs = {f"{key}-{seed}": Job(cases[key], seed, sweep) for key in some}
-                yield Task(experiment.measure, jobs, navsim_fingerprint(), tuple(experiment.script.neighbours))
+                yield Task(experiment.measure, jobs, navsim_fingerprint())
 
 
 def _manifest(experiment: Experiment, cases: list[Case], seeds: range, plan_key: str, failed: int) -> dict[str, Any]:

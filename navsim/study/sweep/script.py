@@ -1,18 +1,16 @@
 """The file that declares an experiment, and the modules beside it that it imports."""
 
 import ast
-import dis
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from navsim.errors import InputError
-from navsim.study.provenance import digest, reached_from
+from navsim.study.provenance import digest, imported_within, with_parents
 
 
 @dataclass(frozen=True)
@@ -37,8 +35,7 @@ class Script:
     def checked(self, work: Any) -> "Script":
         """The script to run `work` from now. A notebook's neighbours are those that the functions in `work` import."""
         if self.path is None:
-            functions = [each for each in reached_from(work) if isinstance(each, CodeType)]
-            neighbours = _neighbours(Path.cwd(), (name for code in functions for name in _imported_within(code)))
+            neighbours = _neighbours(Path.cwd(), imported_within(work))
             return Script(None, Path.cwd(), b"", neighbours, _loaded(neighbours))
         now = _neighbours(self.folder, self.neighbours)
         for name, source in self.neighbours.items():
@@ -52,7 +49,7 @@ class Script:
 
     @property
     def fingerprint(self) -> str:
-        return digest([self.source, sorted(self.neighbours.items())])
+        return digest([self.source if self.path else sorted(self.modules.items()), sorted(self.neighbours.items())])
 
     def locate(self, file: Any) -> Any:
         """A file that the script names is looked for beside the script first."""
@@ -107,18 +104,4 @@ def _imported(source: bytes, file: Path, package: list[str]) -> Iterator[str]:
             level, module = getattr(node, "level", 0), getattr(node, "module", None)
             base = [*(package[: len(package) + 1 - level] if level else ()), *filter(None, [module])]
             for alias in node.names:
-                yield from _with_parents(".".join([*base, alias.name]))
-
-
-def _imported_within(code: CodeType) -> Iterator[str]:
-    """The same, for a function that has no file."""
-    module = ""
-    for step in dis.get_instructions(code):
-        if step.opname == "IMPORT_NAME" and (module := step.argval):
-            yield from _with_parents(module)
-        elif step.opname == "IMPORT_FROM" and module:
-            yield f"{module}.{step.argval}"
-
-
-def _with_parents(name: str) -> Iterator[str]:
-    return accumulate(name.split("."), "{}.{}".format)
+                yield from with_parents(".".join([*base, alias.name]))
