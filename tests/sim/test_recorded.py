@@ -227,8 +227,9 @@ def test_a_column_called_theta_is_left_out_with_a_warning(load):
         assert_is_the_line(load(as_table("t,x,y,theta", np.arange(5) / 2, LINE, 70 * np.arange(5))))
 
 
-def test_a_date_in_a_column_of_its_own_is_part_of_the_time(load):
-    track = load("UTC Date,Time,x,y\n2024/2/28,20:00:00,0.1,0.1\n2024/3/1,4:00:00,0.2,0.1\n")
+@pytest.mark.parametrize("days", [("2024/2/28", "2024/3/1"), ("28.02.2024", "01.03.2024"), ("28-Feb-24", "1-Mar-24")])
+def test_a_date_in_a_column_of_its_own_is_part_of_the_time(load, days):
+    track = load("UTC Date,Time,x,y\n{},20:00:00,0.1,0.1\n{},4:00:00,0.2,0.1\n".format(*days))
     assert track.time.tolist() == [20 * 3600, 52 * 3600]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from itertools import chain, islice
 
@@ -21,6 +22,8 @@ _IDENTITY_OR_COUNT = ("track id", "track", "id")
 _ROWS_PEEKED = 100
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(:|$)")
 _ZERO = date(1970, 1, 1)
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y")  # not 1/6/2024
+_CLOCK_AFTER_DATE = re.compile(r"[ T]\d\d?:.*")
 
 
 def of_one_animal(table: Table, rows: Iterator[Row], animal: str | None) -> Iterator[Row]:
@@ -82,4 +85,7 @@ def _joined(table: Table, rows: Iterator[Row], dates: list[int], time: int) -> I
 
 
 def _date(text: str) -> date:
-    return datetime.strptime(re.sub("[/.]", "-", text.partition(" ")[0]), "%Y-%m-%d").date()
+    for form in _DATES:
+        with suppress(ValueError):
+            return datetime.strptime(_CLOCK_AFTER_DATE.sub("", text), form).date()
+    raise ValueError(text)
