@@ -78,9 +78,10 @@ class Policy:
             self._beginning, self._detours = np.ones(count, bool), np.zeros(count, DETOUR)
             self.distance, self.direction = np.full((2, count), np.nan)
             self.activity = self.net_input = None
-        self.distance, self.direction = self.distance.copy(), self.direction.copy()  # the last step's may be kept
-        if self._memory is not None and not self._beginning.any():
-            return self._memory
+        else:  # the caller may have kept the last step's
+            self.distance, self.direction = self.distance.copy(), self.direction.copy()
+            if not self._beginning.any():
+                return self._memory
         rows = np.flatnonzero(self._beginning)
         memory = np.asarray(self.intact.remember(self._senses(observation, rows, VIEW, "goal_")))
         if memory.shape[:1] != rows.shape:

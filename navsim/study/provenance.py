@@ -34,9 +34,9 @@ def reached_from(value: Any) -> list[Any]:
     return _walk(value)[1]
 
 
-def imported_within(value: Any) -> Iterator[str]:
-    """Every dotted name that may be a module, among those that the user's functions in `value` import as they run."""
-    for code in (each for each in reached_from(value) if isinstance(each, CodeType)):
+def imported_within(reached: list[Any]) -> Iterator[str]:
+    """Every dotted name that may be a module, among those that the user's functions import as they run."""
+    for code in (each for each in reached if isinstance(each, CodeType)):
         module = ""
         for step in dis.get_instructions(code):
             if step.opname == "IMPORT_NAME" and (module := step.argval):

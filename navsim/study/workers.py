@@ -34,16 +34,19 @@ def worker_count(jobs: int | None, tasks: int) -> int:
 class Crew(NamedTuple):
     size: int
     surroundings: Any = None  # joblib keeps its workers from call to call, until these differ
+    classes: tuple[type, ...] = ()  # the user's, in the work
 
     @classmethod
     def able_to_do(cls, work: Any, size: int) -> "Crew":
         """Workers import the user's modules from disk. If those differ from what is in memory, none is used."""
         if size == 1:
             return cls(1)
-        theirs = _users_code(work)
+        reached = reached_from(work)
+        theirs = [each for each in reached if isinstance(each, FunctionType | ModuleType | type) and is_the_users(each)]
         # New workers for the user's code, since there is no knowing what it left behind in the old ones.
-        crew = cls(size, uuid4() if theirs else (Path.cwd(), list(sys.path), dict(os.environ)))
-        if names := _importable(theirs, work):
+        surroundings = uuid4() if theirs else (Path.cwd(), list(sys.path), dict(os.environ))
+        crew = cls(size, surroundings, tuple(each for each in theirs if isinstance(each, type)))
+        if names := _importable(theirs, imported_within(reached)):
             (elsewhere,) = crew.pool("list")([delayed(_digests)(names)])
             if differing := [name for name, here in _digests(names).items() if here != elsewhere[name]]:
                 warnings.warn(
@@ -69,7 +72,7 @@ class Crew(NamedTuple):
 def pool_for(codes: Any, size: int) -> Iterator[Parallel]:
     """A pool for work in which `codes` go out and come back."""
     crew = Crew.able_to_do(codes, size)
-    classes = {each: dict(vars(each)) for each in _users_code(codes) if isinstance(each, type) and crew.size > 1}
+    classes = {each: dict(vars(each)) for each in crew.classes}
     try:
         with crew.pool() as parallel:
             yield parallel
@@ -81,14 +84,9 @@ def pool_for(codes: Any, size: int) -> Iterator[Parallel]:
                     setattr(kind, name, member)
 
 
-def _users_code(work: Any) -> list[Any]:
-    defined = (each for each in reached_from(work) if isinstance(each, FunctionType | ModuleType | type))
-    return [each for each in defined if is_the_users(each)]
-
-
-def _importable(theirs: list[Any], work: Any) -> list[str]:
+def _importable(theirs: list[Any], imports: Iterable[str]) -> list[str]:
     """What workers will find by name, as "module:name". The rest is sent to them whole."""
-    late = [sys.modules[name] for name in imported_within(work) if name in sys.modules]
+    late = [sys.modules[name] for name in imports if name in sys.modules]
     names = {
         f"{each.__name__}:" if isinstance(each, ModuleType) else f"{each.__module__}:{each.__qualname__}"
         for each in (*theirs, *filter(is_the_users, late))

@@ -2,6 +2,7 @@
 
 import ast
 import runpy
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ def load_experiment(name: str) -> "Experiment":
         raise InputError(
             f"{name}: is neither a script nor a bundled experiment. {suggest(name, bundled_experiments())}"
         )
-    with Script.of(path).own_imports(afresh=True):
+    with replace(Script.of(path), modules={}).own_imports():  # any that are imported already may be another's
         experiment = runpy.run_path(str(path.resolve()), run_name="navsim_script").get("experiment")
     if not isinstance(experiment, Experiment):
         raise InputError(f"{path}: declares no experiment. Add 'experiment = Experiment(...)'.")

@@ -53,57 +53,46 @@ def run_experiment(
 ) -> Findings:
     """Compute the jobs that `out` does not hold yet, and write the tables and the report there."""
     script = experiment.script.checked(experiment.work)
-    folder = Path(out or Path("runs", script.name + ("" if size == "full" else f"-{size}")))
+    experiment = replace(experiment, script=script)
+    store = Store(Path(out or Path("runs", script.name + ("" if size == "full" else f"-{size}"))))
     with script.own_imports():
-        return _run(replace(experiment, script=script), folder, size, seed, seeds, jobs, cluster, progress)
+        cases = plan(experiment, size)
+        count = at_size(experiment.seeds, size) if seeds is None else seeds
+        first = whole_number("seed", seed, 0, limits.SEED)
+        seed_range = range(first, first + whole_number("seeds", count, 1, limits.JOBS // max(len(cases), 1)))
+        keys = _case_keys(experiment, cases)
+        workers = worker_count(jobs, len(cases) * len(seed_range))
 
-
-def _run(
-    experiment: Experiment,
-    folder: Path,
-    size: Size,
-    seed: int,
-    seeds: int | None,
-    jobs: int | None,
-    cluster: str | None,
-    progress: Progress,
-) -> Findings:
-    cases = plan(experiment, size)
-    count = at_size(experiment.seeds, size) if seeds is None else seeds
-    first = whole_number("seed", seed, 0, limits.SEED)
-    seed_range = range(first, first + whole_number("seeds", count, 1, limits.JOBS // max(len(cases), 1)))
-    keys = _case_keys(experiment, cases)
-    store = Store(folder)
-    workers = worker_count(jobs, len(cases) * len(seed_range))
-
-    with store.held():
-        store.set_aside(plan_key := digest([keys, seed_range]))
-        missing = {f"{key}-{each}" for key in keys for each in seed_range if store.get(f"{key}-{each}") is None}
-        errors = {}
-        if missing:
-            tasks = _tasks(experiment, dict(zip(keys, cases, strict=True)), seed_range, missing)
-            if cluster:
-                outcomes = run_on_cluster(tasks, cluster, experiment.script)
-            else:
-                outcomes = run_locally(tasks, Crew.able_to_do(experiment.work, workers))
-            for key, measures, error in progress(outcomes, "Running", len(missing)):
-                if measures is None:
-                    errors[key] = error
+        with store.held():
+            store.set_aside(plan_key := digest([keys, seed_range]))
+            missing = {f"{key}-{each}" for key in keys for each in seed_range if store.get(f"{key}-{each}") is None}
+            errors = {}
+            if missing:
+                tasks = _tasks(experiment, dict(zip(keys, cases, strict=True)), seed_range, missing)
+                if cluster:
+                    outcomes = run_on_cluster(tasks, cluster, script)
                 else:
-                    store.put(key, measures)
+                    outcomes = run_locally(tasks, Crew.able_to_do(experiment.work, workers))
+                for key, measures, error in progress(outcomes, "Running", len(missing)):
+                    if measures is None:
+                        errors[key] = error
+                    else:
+                        store.put(key, measures)
 
-        every_job = [
-            (case.levels, each, f"{key}-{each}") for case, key in zip(cases, keys, strict=True) for each in seed_range
-        ]
-        results = Results.of_jobs([job for job in every_job if job[2] not in errors], store.get)
-        failures = pd.DataFrame(
-            [(described(levels | {"seed": each}), errors[key]) for levels, each, key in every_job if key in errors],
-            columns=["job", "error"],
-        )
-        claims = judge(experiment.claims(results) if experiment.claims and not errors else [])
-        findings = Findings(store.folder, results, claims, failures, len(missing), len(every_job) - len(missing))
-        with store.publishing() as staging:
-            _write(experiment, findings, _manifest(experiment, cases, seed_range, plan_key, len(errors)), staging)
+            every_job = [
+                (case.levels, each, f"{key}-{each}")
+                for case, key in zip(cases, keys, strict=True)
+                for each in seed_range
+            ]
+            results = Results.of_jobs([job for job in every_job if job[2] not in errors], store.get)
+            failures = pd.DataFrame(
+                [(described(levels | {"seed": each}), errors[key]) for levels, each, key in every_job if key in errors],
+                columns=["job", "error"],
+            )
+            claims = judge(experiment.claims(results) if experiment.claims and not errors else [])
+            findings = Findings(store.folder, results, claims, failures, len(missing), len(every_job) - len(missing))
+            with store.publishing() as staging:
+                _write(experiment, findings, _manifest(experiment, cases, seed_range, plan_key, len(errors)), staging)
     return findings
 
 

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from navsim.errors import InputError
-from navsim.study.provenance import digest, imported_within, with_parents
+from navsim.study.provenance import digest, imported_within, reached_from, with_parents
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,6 @@ class Script:
     """As it was when the experiment was declared."""
 
     path: Path | None  # a notebook has none
-    folder: Path
     source: bytes
     neighbours: dict[str, bytes]  # the source of each, by module name
     modules: dict[str, ModuleType]  # those that had been imported
@@ -27,21 +26,25 @@ class Script:
     def of(cls, file: str | Path) -> "Script":
         path = Path(file).resolve()
         if not path.is_file():
-            return cls(None, Path.cwd(), b"", {}, {})
+            return cls(None, b"", {}, {})
         source = path.read_bytes()
         neighbours = _neighbours(path.parent, _imported(source, path, []))
-        return cls(path, path.parent, source, neighbours, _loaded(neighbours))
+        return cls(path, source, neighbours, _loaded(neighbours))
 
     def checked(self, work: Any) -> "Script":
         """The script to run `work` from now. A notebook's neighbours are those that the functions in `work` import."""
         if self.path is None:
-            neighbours = _neighbours(Path.cwd(), imported_within(work))
-            return Script(None, Path.cwd(), b"", neighbours, _loaded(neighbours))
+            neighbours = _neighbours(self.folder, imported_within(reached_from(work)))
+            return Script(None, b"", neighbours, _loaded(neighbours))
         now = _neighbours(self.folder, self.neighbours)
         for name, source in self.neighbours.items():
             if now.get(name) != source:
                 raise InputError(f"{self.path}: its module {name} has changed since it was loaded. Load it again.")
         return self
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path.cwd()
 
     @property
     def name(self) -> str:
@@ -58,10 +61,10 @@ class Script:
         return file
 
     @contextmanager
-    def own_imports(self, *, afresh: bool = False) -> Iterator[None]:
+    def own_imports(self) -> Iterator[None]:
         """Import as under `python script.py`, and afterwards as before: another script may use the same names."""
         others = forget(self.neighbours)
-        sys.modules.update({} if afresh else self.modules)
+        sys.modules.update(self.modules)
         sys.path.insert(0, folder := str(self.folder))
         try:
             yield

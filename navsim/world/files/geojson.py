@@ -40,9 +40,9 @@ def read_points(path: Path) -> dict[str, dict[str, Any]]:
         keys, values = list(properties), list(properties.values())
         if place in points:
             raise InputError(f"{place}: has several points under one name. Split it into single points.")
-        if not (named := matches(keys, PLACES["name"])) or values[named[0]] is None:
+        if (name := _name(properties)) is None:
             raise InputError(f"{place}: has no name. Give every point a 'name' property.")
-        points[place] = {"name": values[named[0]], "lat": point.y, "lon": point.x}
+        points[place] = {"name": name, "lat": point.y, "lon": point.x}
         for index in matches(keys, PLACES["size"])[:1]:
             points[place] |= {"size": values[index], "size_unit": name_and_unit(keys[index])[1]}
     return points
@@ -80,8 +80,9 @@ def _features(path: Path, kind: str) -> list[_Feature]:
         for index, feature in enumerate(features, start=1):
             place = f"{path}, feature {index}"
             geometry = feature["geometry"] if feature["type"] == "Feature" else feature
-            if kind == "Point" and not (geometry and geometry.get("coordinates", True)) and _name(feature):
-                raise InputError(f"{place}: '{_name(feature)}' has no position. Give it one, or remove it.")
+            placeless = kind == "Point" and not (geometry and geometry.get("coordinates", True))
+            if placeless and (name := _name(feature.get("properties") or {})):
+                raise InputError(f"{place}: '{str(name)[:200]}' has no position. Give it one, or remove it.")
             if geometry and geometry["type"].removeprefix("Multi") not in _KINDS:
                 raise InputError(f"{place}: its type is {geometry['type'][:50]!r}. Use Point, Polygon or MultiPolygon.")
             if geometry and geometry["type"] in (kind, f"Multi{kind}"):
@@ -100,10 +101,9 @@ def _features(path: Path, kind: str) -> list[_Feature]:
     return found
 
 
-def _name(feature: dict[str, Any]) -> str:
-    properties = feature.get("properties") or {}
+def _name(properties: dict[str, Any]) -> Any:
     named = matches(list(properties), PLACES["name"])
-    return str(list(properties.values())[named[0]] or "")[:200] if named else ""
+    return list(properties.values())[named[0]] if named else None
 
 
 def _shape(kind: str, coordinates: Any) -> shapely.Geometry:

@@ -41,11 +41,10 @@ def of_one_animal(table: Table, rows: Iterator[Row], animal: str | None) -> Iter
 
 def _chosen(table: Table, rows: Iterator[Row], column: int, animal: str | None) -> Iterator[Row]:
     met: dict[str, None] = {}
+    name = ""
     for line, cells in rows:
         if cells[column].casefold() not in MISSING:  # a name may stand on its first row only
             met[name := cells[column]] = None
-        elif not met:
-            name = ""
         if animal is None and len(met) > 1:
             problem = f"'{table.header[column]}' has both {' and '.join(met)}."
             raise table.error(f"{problem} Choose one with animal=; if they are one animal, remove that column.", line)
