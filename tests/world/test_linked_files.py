@@ -109,6 +109,7 @@ def test_sizes_and_units_are_read(load):
         ("t.csv", "name,x,y\na,1,0\nb,2,1\nTotal,3,1\n", "line 4: .*totals"),
         ("t.json", collection(feature("Point", [5e5, 4e6], name="a")), "feature 1: .*not degrees"),
         ("t.json", collection(*POINTS, feature("point", [1, 1], name="a")), "feature 4: its type"),
+        ("t.csv", "name,lat,lon\na,51ºN,114ºW\nb,52ºN,113º\n", "line 3: .*no letter"),
         ("t.csv", "name,lat,lon\na,-114,51\n", "line 2: .*swapped"),
         ("t.csv", "name,x,y\n" + "a,1,1\n" * 1001, "limit of 1,000 rows"),
         ("t.csv", "name,x,y" + "\n" * 200_001, "limit of 200,000 lines"),

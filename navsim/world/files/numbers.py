@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 HEMISPHERES = {"lat": {"N": 1, "S": -1}, "lon": {"E": 1, "W": -1}}
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"}
-NUMBER = re.compile(r"([NSEW]?)\s*([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]?\d+)?)\s*[°º˚]?\s*([NSEW]?)")
+DEGREE_SIGNS = "°º˚"
+NUMBER = re.compile(rf"([NSEW]?)\s*([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]?\d+)?)\s*[{DEGREE_SIGNS}]?\s*([NSEW]?)")
 
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:((,\d{3})+\.|(\.\d{3})+,)\d+|([\s'’]\d{3})+([.,]\d+)?)")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from navsim.world.files.headings import PLACES, coordinate_pairs, matches, name_and_unit, short_unit
+from navsim.world.files.numbers import DEGREE_SIGNS
 from navsim.world.files.tables import Row, Table
 from navsim.world.schema import METRES
 
@@ -60,7 +61,7 @@ def _units(table: Table, lengths: dict[str, int]) -> dict[str, str]:
 def _refuse_a_forgotten_letter(table: Table, rows: list[Row], column: int, letter: str) -> None:
     if any(letter in cells[column].upper() for _, cells in rows):
         for line, cells in rows:
-            if re.fullmatch(r"[\d.,]*[1-9][\d.,°\s]*", cells[column]):
+            if re.fullmatch(rf"[\d.,]*[1-9][\d.,{DEGREE_SIGNS}\s]*", cells[column]):
                 raise table.error(f"'{cells[column]}' has no letter, where others have {letter}. Give it one.", line)
 
 
